@@ -1,0 +1,1 @@
+"""The methods that LA-MCTS is compared with."""

@@ -1,0 +1,1 @@
+"""Local searches: model-guided steps inside a trust region."""

@@ -1,0 +1,33 @@
+"""A progress line for terminals and notebooks."""
+
+import sys
+
+from tqdm import tqdm
+
+from lamcts.study import Status, Study, Trial
+
+_LAYOUT = "{percentage:3.0f}%|{bar}| {n}/{total} evaluations{postfix}, {remaining} left"
+
+
+def is_watched() -> bool:
+    """Whether standard error is a terminal or a notebook, and not a log file."""
+    return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+
+
+class Progress:
+    def __init__(self, study: Study, shown: bool) -> None:
+        self._study = study
+        self._failures = 0
+        self._bar = tqdm(total=study.budget, bar_format=_LAYOUT, disable=not shown)
+
+    def update(self, trial: Trial) -> None:
+        if self._bar.disable:
+            return
+        self._failures += trial.status is Status.FAILED
+        best = self._study.best
+        value = f"{best.value:.6g}" if best else "none yet"
+        self._bar.set_postfix_str(f"best {value}, {self._failures} failed", refresh=False)
+        self._bar.update()
+
+    def close(self) -> None:
+        self._bar.close()

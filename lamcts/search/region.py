@@ -1,0 +1,23 @@
+"""The part of a space in which a strategy is asked to work."""
+
+import numpy as np
+
+from lamcts.arrays import Array, Mask
+from lamcts.space import Space
+
+
+class Region:
+    """The whole space. The tree's leaves narrow it."""
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+
+    def contains(self, points: Array) -> Mask:
+        return np.ones(len(points), dtype=bool)
+
+    def sample(self, n: int, rng: np.random.Generator) -> Array:
+        """Points `(n, dim)` spread over the region: here, a Latin hypercube."""
+        if not self.space.continuous:
+            return self.space.sample(n, rng)
+        strata = rng.random((n, self.space.dim)).argsort(axis=0)
+        return (strata + rng.random(strata.shape)) / n

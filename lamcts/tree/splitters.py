@@ -1,0 +1,89 @@
+"""Latent actions: learned boundaries between the good and the bad samples of a node."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from lamcts.arrays import Array, Mask
+
+KERNELS = ("rbf", "linear", "poly")
+
+
+class Boundary(Protocol):
+    def __call__(self, points: Array) -> Mask:
+        """Which of the points `(n, dim)` are on the good side."""
+
+
+class Splitter(Protocol):
+    def split(self, points: Array, losses: Array, rng: np.random.Generator) -> Boundary | None:
+        """A boundary for points `(n, dim)` with finite losses `(n,)`, or None if there is none."""
+
+
+@dataclass(frozen=True)
+class _SvmSplitter:
+    kernel: str = "rbf"
+
+    def __post_init__(self) -> None:
+        if self.kernel not in KERNELS:
+            raise ValueError(f"kernel={self.kernel!r} is unknown: choose from {', '.join(KERNELS)}")
+
+    def label(self, points: Array, losses: Array, rng: np.random.Generator) -> Mask:
+        """Which samples are good. Points and losses are standardised."""
+        raise NotImplementedError
+
+    def split(self, points: Array, losses: Array, rng: np.random.Generator) -> Boundary | None:
+        from sklearn.svm import SVC  # slow to import
+
+        centre, spread = _centre_and_spread(points)
+        scaled = (points - centre) / spread
+        good = self.label(scaled, (losses - losses.mean()) / (losses.std() or 1), rng)
+        if good.all() or not good.any():
+            return None
+        svm = SVC(kernel=self.kernel, gamma=1 / points.shape[1], coef0=1, max_iter=100_000)
+        svm.set_params(class_weight="balanced", random_state=0).fit(scaled, good)
+        return lambda others: svm.decision_function((others - centre) / spread) > 0
+
+
+@dataclass(frozen=True)
+class KMeansSplitter(_SvmSplitter):
+    """An SVM learns the two clusters of (point, loss); the one with the lower losses is good."""
+
+    def label(self, points: Array, losses: Array, rng: np.random.Generator) -> Mask:
+        from scipy.cluster.vq import kmeans, vq
+
+        # The loss weighs as much as all the inputs, or it would not count in high dimension.
+        vectors = np.column_stack([points / np.sqrt(points.shape[1]), losses])
+        centres, _ = kmeans(vectors, vectors[[losses.argmin(), losses.argmax()]])
+        return vq(vectors, centres)[0] == centres[:, -1].argmin()
+
+
+@dataclass(frozen=True)
+class RegressorSplitter(_SvmSplitter):
+    """An SVM learns which samples a kernel ridge regression puts below its median."""
+
+    def label(self, points: Array, losses: Array, rng: np.random.Generator) -> Mask:
+        from sklearn.kernel_ridge import KernelRidge
+
+        ridge = KernelRidge(alpha=0.1, kernel=self.kernel, degree=2)
+        predicted = ridge.fit(points, losses).predict(points)
+        return predicted < np.median(predicted)
+
+
+@dataclass(frozen=True)
+class LinearSplitter:
+    """The half-space in which a ridge regression predicts less than the mean loss, as in LaNAS."""
+
+    ridge: float = 1e-2
+
+    def split(self, points: Array, losses: Array, rng: np.random.Generator) -> Boundary | None:
+        centre, spread = _centre_and_spread(points)
+        left, singular, right = np.linalg.svd((points - centre) / spread, full_matrices=False)
+        shrunk = singular / (singular**2 + self.ridge * len(points))
+        slope = right.T @ (shrunk * (left.T @ (losses - losses.mean()))) / spread
+        return lambda others: (others - centre) @ slope < 0
+
+
+def _centre_and_spread(points: Array) -> tuple[Array, Array]:
+    spread = points.std(axis=0)
+    return points.mean(axis=0), np.where(spread > 1e-12, spread, 1.0)
