@@ -4,10 +4,15 @@ import math
 import textwrap
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from lamcts.extras import require
+from lamcts.report.table import columns
 from lamcts.space import Space
 from lamcts.study.trial import Status, Trial
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +53,13 @@ class Result:
     def failures(self) -> Counter[str]:
         """How often each reason for failure occurred."""
         return Counter(str(t.reason) for t in self.trials if t.status is Status.FAILED)
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """A row for each trial: `trial`, a column for each parameter, `value`, `status`, `reason`.
+
+        If a parameter has one of those four names, our column gains an underscore.
+        """
+        return require("pandas", "pandas").DataFrame(columns(self))
 
     def __repr__(self) -> str:
         lines = {}
