@@ -1,12 +1,14 @@
 """Continuous bounds."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from scipy.optimize import Bounds
 
 from lamcts.arrays import Array
-from lamcts.space.base import MAX_DIMENSION, Space
+from lamcts.space.base import MAX_DIMENSION, Space, naming
+from lamcts.space.numeric import parse_number
 
 
 class Box(Space):
@@ -17,7 +19,8 @@ class Box(Space):
     def __init__(self, bounds: Any) -> None:
         self.low, self.high = _read_bounds(bounds).T
         self.free = np.flatnonzero(self.low < self.high)
-        self.names = tuple(f"x[{i}]" for i in self.free)
+        self.variables = tuple(f"x[{i}]" for i in range(len(self.low)))
+        self.names = tuple(self.variables[i] for i in self.free)
         self._width = (self.high - self.low)[self.free]
 
     def read(self, x: Any) -> Array:
@@ -55,6 +58,19 @@ class Box(Space):
 
     def show(self, x: Array) -> str:
         return np.array2string(x, separator=", ", threshold=50, formatter={"all": "{:.6g}".format})
+
+    def values(self, points: Array) -> Array:
+        return self.low[self.free] + points * self._width
+
+    def to_texts(self, x: Array) -> dict[str, str]:
+        return dict(zip(self.variables, map(str, x.tolist()), strict=True))
+
+    def from_texts(self, texts: Mapping[str, str]) -> Array:
+        numbers = []
+        for name in self.variables:
+            with naming(name):
+                numbers.append(parse_number(texts.get(name, "")))
+        return self.read(numbers)
 
 
 def _read_bounds(bounds: Any) -> Array:
