@@ -1,0 +1,5 @@
+"""Neural architecture search: spaces of architectures, tables of their accuracies, and searches."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Searches that need an architecture space."""

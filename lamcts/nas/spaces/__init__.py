@@ -1,0 +1,1 @@
+"""Spaces whose members are architectures."""

@@ -1,0 +1,1 @@
+"""Tables of trained cells, and the files that they are read from."""
