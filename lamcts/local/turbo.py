@@ -86,7 +86,7 @@ class _Run(Strategy):
             self._centre = row
 
     def _is_success(self, row: int) -> bool:
-        """The margin follows the losses' spread, so that adding a constant to `f` changes nothing."""
+        """The margin follows the losses' spread, so that shifting `f` changes nothing."""
         losses = self._task.samples.losses
         earlier = losses[self._rows]
         best = losses[self._centre]
