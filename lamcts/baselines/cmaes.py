@@ -1,0 +1,69 @@
+"""CMA-ES, whose population doubles at each restart (IPOP: Auger and Hansen, 2005)."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from cmaes import CMA, SepCMA
+
+from lamcts.arrays import Array
+from lamcts.baselines.population import (
+    Generations,
+    Member,
+    Origin,
+    Population,
+    check_size,
+    usual_size,
+)
+from lamcts.checks import check_number
+from lamcts.search import Strategy, Task
+
+MAX_FULL_COVARIANCE = 200  # above this dimension only the diagonal is learned
+_MAX_DOUBLINGS = 6
+
+
+@dataclass(frozen=True)
+class CmaEs:
+    """Settings of CMA-ES.
+
+    Attributes:
+        width: The first step size, as a share of each range.
+        population: That of the first run: by default 4 + 3 ln(dim).
+    """
+
+    width: float = 0.2
+    population: int | None = None
+
+    def __post_init__(self) -> None:
+        check_number("width", self.width, least=1e-9)
+        check_size(self.population)
+
+    def start(self, task: Task) -> Strategy:
+        return Generations(task, partial(_Gaussian, self))
+
+
+class _Gaussian(Population):
+    def __init__(self, settings: CmaEs, origin: Origin) -> None:
+        dim = origin.task.dim
+        first = settings.population or usual_size(dim)
+        self.size = first * 2 ** min(origin.restarts, _MAX_DOUBLINGS)
+        self.patience = 10 + 30 * dim // self.size
+        width = settings.width * origin.extent
+        if len(origin.points) >= 2 * self.size:  # good points that huddle show the scale to work at
+            huddle = np.sqrt(np.mean((origin.points[: self.size] - origin.centre) ** 2))
+            width = float(np.clip(huddle, 1e-9, width))
+        kind = CMA if dim <= MAX_FULL_COVARIANCE else SepCMA
+        seed = int(origin.task.rng.integers(2**32))
+        self._cma = kind(origin.centre.copy(), width, seed=seed, population_size=self.size)
+        self._unused: list[Member] = []
+
+    def breed(self, number: int) -> Array:
+        return self._cma.ask()
+
+    def select(self, members: list[Member], generation: int) -> None:
+        # Draws from a distribution that is long gone would wreck the step size.
+        recent = [one for one in self._unused + members if one.generation >= generation - 1]
+        self._unused = sorted(recent, key=lambda member: member.loss)
+        if len(self._unused) >= self.size:
+            chosen, self._unused = self._unused[: self.size], []
+            self._cma.tell([(member.genes, rank) for rank, member in enumerate(chosen)])
