@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from lamcts.arrays import Array, Mask
+from lamcts.checks import check_number
 
 KERNELS = ("rbf", "linear", "poly")
 
@@ -37,7 +38,7 @@ class _SvmSplitter:
 
         centre, spread = _centre_and_spread(points)
         scaled = (points - centre) / spread
-        good = self.label(scaled, (losses - losses.mean()) / (losses.std() or 1), rng)
+        good = self.label(scaled, _standardised(losses), rng)
         if good.all() or not good.any():
             return None
         svm = SVC(kernel=self.kernel, gamma=1 / points.shape[1], coef0=1, max_iter=100_000)
@@ -76,14 +77,22 @@ class LinearSplitter:
 
     ridge: float = 1e-2
 
+    def __post_init__(self) -> None:
+        check_number("ridge", self.ridge, least=1e-12)
+
     def split(self, points: Array, losses: Array, rng: np.random.Generator) -> Boundary | None:
         centre, spread = _centre_and_spread(points)
         left, singular, right = np.linalg.svd((points - centre) / spread, full_matrices=False)
         shrunk = singular / (singular**2 + self.ridge * len(points))
-        slope = right.T @ (shrunk * (left.T @ (losses - losses.mean()))) / spread
+        slope = right.T @ (shrunk * (left.T @ _standardised(losses))) / spread
         return lambda others: (others - centre) @ slope < 0
 
 
 def _centre_and_spread(points: Array) -> tuple[Array, Array]:
     spread = points.std(axis=0)
     return points.mean(axis=0), np.where(spread > 1e-12, spread, 1.0)
+
+
+def _standardised(losses: Array) -> Array:
+    scaled = losses / (np.abs(losses).max() or 1)  # so that squares neither overflow nor vanish
+    return (scaled - scaled.mean()) / (scaled.std() or 1)
