@@ -1,6 +1,6 @@
 """Bayesian optimization: one model of the whole space, and log expected improvement."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,7 +19,11 @@ _NEIGHBOUR_SCALES = (0.3, 0.1, 0.02)
 
 @dataclass(frozen=True)
 class BayesianOptimization:
-    """Evaluates the point of the region that has the highest expected improvement."""
+    """Evaluates the point of the region that has the highest expected improvement.
+
+    It models every result, so nothing is lost when it is started again. It therefore counts as
+    finished after each step, which lets a tree choose a new region for the next one.
+    """
 
     surrogate: Surrogate = field(default_factory=GaussianProcess)
 
@@ -30,7 +34,7 @@ class BayesianOptimization:
 class _Loop(Strategy):
     def __init__(self, surrogate: Surrogate, task: Task) -> None:
         self._task = task
-        self._opening = Opening(task)
+        self._opening = Opening(replace(task, known=tuple(range(len(task.samples)))))
         self._model = RunningModel(surrogate, task.samples)
 
     def propose(self) -> Array:
@@ -38,6 +42,7 @@ class _Loop(Strategy):
         best = samples.best()
         if best is None or not self._opening.over or len(samples.finished) < 3:
             return self._opening.propose()
+        self.finished = True
         posterior = self._model.given(samples.finished)
         incumbent = float(posterior.targets.min())
         if len(samples.pending):

@@ -121,8 +121,8 @@ def _standardised(losses: Array) -> Array:
     gaps = losses / 2 - losses.min() / 2  # halves cannot overflow
     if not gaps.any():
         return gaps
-    knee = 4 * np.quantile(gaps[gaps > 0], 0.25, method="lower")
-    softened = np.arcsinh(np.minimum(gaps / knee, 1e3))
+    quartile = np.quantile(gaps[gaps > 0], 0.25, method="lower")
+    softened = np.arcsinh(np.minimum(gaps / quartile / 4, 1e3))
     return (softened - softened.mean()) / softened.std()
 
 

@@ -1,5 +1,6 @@
 """LA-MCTS as published (Wang, Fonseca and Tian, 2020)."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 from lamcts.arrays import Array
@@ -24,7 +25,7 @@ class PaperLaMCTS:
         cp: The weight of exploration. Values are ranks in (0, 1), so it has no unit.
         local: The search inside the leaf: `Turbo()` or `BayesianOptimization()`.
         initial: The number of points evaluated before the first tree.
-        visit: The most evaluations in one leaf. A search that has converged leaves earlier.
+        visit: The most evaluations in one leaf, for a `local` that may never finish by itself.
     """
 
     splitter: Splitter = field(default_factory=KMeansSplitter)
@@ -32,13 +33,14 @@ class PaperLaMCTS:
     cp: float = 0.1
     local: Method = field(default_factory=Turbo)
     initial: int = 40
-    visit: int = 20
+    visit: int | None = None
 
     def __post_init__(self) -> None:
         check_count("leaf_size", self.leaf_size, least=2)
         check_number("cp", self.cp, least=0)
         check_count("initial", self.initial)
-        check_count("visit", self.visit)
+        if self.visit is not None:
+            check_count("visit", self.visit)
 
     def start(self, task: Task) -> Strategy:
         return _Visits(self, task)
@@ -49,7 +51,7 @@ class _Visits(Strategy):
         self._settings, self._task = settings, task
         self._opening = Opening(task, settings.initial)
         self._search: Strategy | None = None
-        self._visit_ends = 0
+        self._visit_ends = math.inf
 
     def propose(self) -> Array:
         samples = self._task.samples
@@ -57,7 +59,7 @@ class _Visits(Strategy):
             return self._opening.propose()
         if self._search is None or self._search.finished or len(samples) >= self._visit_ends:
             self._search = self._settings.local.start(self._leaf_task())
-            self._visit_ends = len(samples) + self._settings.visit
+            self._visit_ends = len(samples) + (self._settings.visit or math.inf)
         return self._search.propose()
 
     def observe(self, row: int) -> None:
