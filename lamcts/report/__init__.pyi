@@ -1,1 +1,10 @@
+from .convergence import plot_convergence as plot_convergence
 from .curves import plot_curves as plot_curves
+from .importance import plot_importance as plot_importance
+from .page import write_html as write_html
+from .partition import plot_partition as plot_partition
+from .search import animate as animate
+from .search import plot_search as plot_search
+from .slices import plot_slices as plot_slices
+from .tree import plot_tree as plot_tree
+from .words import explain as explain

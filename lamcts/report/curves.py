@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from lamcts.arrays import Array
-from lamcts.report.style import COLOURS, DASHES, axes, plain, tidy, value_scale
+from lamcts.report.style import COLOURS, DASHES, axes, plain, tidy, value_scale, whole_numbers
 
 
 def plot_curves(curves: Mapping[str, ArrayLike], ax: Axes | None = None) -> Axes:
@@ -30,7 +29,7 @@ def plot_curves(curves: Mapping[str, ArrayLike], ax: Axes | None = None) -> Axes
         lines += ax.plot(evaluations, median, color=colour, linestyle=dashes, linewidth=2)
     ax.legend(lines, [plain(name) for name in quartiles], fontsize="small", handlelength=3)
     ax.set(xlabel="Evaluations", ylabel="Best value so far")
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    whole_numbers(ax.xaxis)
     tidy(ax)
     return ax
 

@@ -1,10 +1,16 @@
 """The look that all pictures share."""
 
+import textwrap
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.scale import LinearScale, LogScale, ScaleBase, SymmetricalLogScale
+from matplotlib.ticker import MaxNLocator
 
 from lamcts.arrays import Array
+from lamcts.space import Space
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -12,7 +18,11 @@ COLOURS = (BLUE, RED, GREEN, ORANGE, "#CC79A7", "#56B4E9", "#000000")
 DASHES = ("-", "--", "-.", ":")
 GREY = "#777777"
 
+BEST: dict[str, Any] = {"marker": "*", "s": 220, "c": ORANGE, "edgecolors": "black", "zorder": 5}
+FAILED: dict[str, Any] = {"marker": "x", "s": 20, "c": "black", "linewidths": 0.8}
+
 _WIDE = 30
+_MOST_TICKS = 12
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
@@ -51,3 +61,40 @@ def tidy(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color="#e8e8e8")
     ax.set_axisbelow(True)
+
+
+def note(ax: Axes, text: str) -> Axes:
+    """Words in place of a picture for which there is nothing to draw."""
+    ax.set_axis_off()
+    text = textwrap.fill(text, 50)
+    ax.text(0.5, 0.5, text, transform=ax.transAxes, ha="center", va="center", color=GREY)
+    return ax
+
+
+def whole_numbers(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def label_input(ax: Axes, side: str, space: Space, input: int) -> None:
+    """Put an input's name, scale and choices on the "x" or the "y" axis."""
+    axis = ax.xaxis if side == "x" else ax.yaxis
+    axis.set_label_text(plain(space.names[input]))
+    if space.logarithmic[input]:
+        ax.set(**{f"{side}scale": "log"})
+    elif labels := space.labels[input]:
+        ticks = range(0, len(labels), -(-len(labels) // _MOST_TICKS))
+        texts = [plain(labels[tick], 18) for tick in ticks]
+        slanted = side == "x" and sum(map(len, texts)) > 24
+        axis.set_ticks(ticks, texts, **({"rotation": 35, "ha": "right"} if slanted else {}))
+    elif space.levels[input]:
+        whole_numbers(axis)
+
+
+def mark_failures(ax: Axes, x: Array, maximize: bool) -> None:
+    """Crosses along the edge of the worst values."""
+    x = x[np.isfinite(x)]
+    edge = np.full(len(x), 0.015 if maximize else 0.985)
+    along = ax.get_xaxis_transform()
+    ax.scatter(x, edge, transform=along, label="failed", rasterized=True, **FAILED)
+    ax.update_datalim(np.column_stack([x, edge]), updatey=False)
+    ax.autoscale_view()

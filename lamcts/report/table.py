@@ -1,30 +1,29 @@
 """Trials as rows and columns."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lamcts.space import Space
+from lamcts.space import Box, NamedSpace, Space
 
 if TYPE_CHECKING:
     from lamcts.study import Result
 
 
 def parameters(space: Space, x: Any) -> dict[str, Any]:
-    """`x` by name. An `x` that has no named parts, such as an architecture, is one text."""
-    if isinstance(x, Mapping):
-        return dict(x)
-    if isinstance(x, np.ndarray):
-        return {f"x[{i}]": entry for i, entry in enumerate(x.tolist())}
-    return {"x": space.show(x)}
+    """`x` by name. An `x` that has no named parts, such as an architecture, is text."""
+    if isinstance(space, NamedSpace):
+        return x
+    if isinstance(space, Box):
+        return dict(zip(space.variables, x.tolist(), strict=True))
+    return space.to_texts(x)
 
 
 def columns(result: "Result") -> dict[str, list[Any]]:
     """`trial`, each parameter, `value`, `status` and `reason`. None stands for an absent entry."""
     trials = result.trials
     rows = [parameters(result.space, trial.x) for trial in trials]
-    names = dict.fromkeys(name for row in rows for name in row)
+    names = result.space.variables
 
     def ours(name: str) -> str:
         return ours(f"{name}_") if name in names else name

@@ -1,11 +1,14 @@
 """What a study has found."""
 
 import math
+import os
 import textwrap
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lamcts import report
 from lamcts.extras import require
 from lamcts.report.table import columns
 from lamcts.space import Space
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
     import pandas
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Result:
     """The best point and the whole history, in the user's sign and units.
 
@@ -53,6 +56,14 @@ class Result:
     def failures(self) -> Counter[str]:
         """How often each reason for failure occurred."""
         return Counter(str(t.reason) for t in self.trials if t.status is Status.FAILED)
+
+    def explain(self) -> str:
+        """In words: which inputs matter, which of their ranges are good, and how sure that is."""
+        return report.explain(self)
+
+    def report(self, path: str | os.PathLike[str] = "report.html") -> Path:
+        """Write the explanation, the pictures and the best trials as one self-contained page."""
+        return report.write_html(self, path)
 
     def to_dataframe(self) -> "pandas.DataFrame":
         """A row for each trial: `trial`, a column for each parameter, `value`, `status`, `reason`.

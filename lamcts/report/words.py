@@ -1,0 +1,132 @@
+"""What a search found, in words that claim no more than its trials show."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lamcts.arrays import Mask
+from lamcts.models.losses import ranks
+from lamcts.report.history import History, count, history_of, number
+from lamcts.report.model import DOUBT, FEWEST_TRIALS, Effect, Model, model_of
+from lamcts.report.ranges import Range, failing_range, good_range
+
+if TYPE_CHECKING:
+    from lamcts.study import Result
+
+BULLET = "- "
+_GOOD = 0.2
+_MOST_NAMED = 10
+
+
+class Explanation(str):
+    """Text that a notebook or a prompt shows as it is, without quotes and escapes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def explain(result: "Result") -> Explanation:
+    """Which inputs matter, which of their ranges are good, and how sure that is."""
+    return Explanation(
+        "\n".join(
+            textwrap.fill(line, 100, subsequent_indent="  " * line.startswith(BULLET))
+            for line in statements(history_of(result))
+        )
+    )
+
+
+def statements(history: History) -> Iterator[str]:
+    """Paragraphs, and list items that start with `BULLET`."""
+    result = history.result
+    if result.best is None:
+        yield f"There is no best point after {count(result.nfev, 'trial')}."
+    else:
+        yield (
+            f"The {'highest' if result.maximize else 'lowest'} value in "
+            f"{count(result.nfev, 'trial')} is {result.fun:.6g}, at trial {result.best.number}."
+        )
+        if len(history.inputs):
+            yield from _findings(history, model_of(history))
+    if failures := result.failures:
+        reason, times = failures.most_common(1)[0]
+        yield f"{count(failures.total(), 'trial')} failed, {times:,} of them with: {reason:.200}"
+        yield from _failures(history)
+
+
+def without_model(history: History, model: Model) -> str:
+    """Why nothing can be said of the inputs."""
+    if len(history.inputs) == 0:
+        return "This space has no inputs that can be varied one at a time."
+    if len(model.rows) < FEWEST_TRIALS:
+        return (
+            f"Telling which inputs matter takes {FEWEST_TRIALS} successful trials that lie apart, "
+            f"and there {'is' if len(model.rows) == 1 else 'are'} {len(model.rows)}."
+        )
+    if len(set(history.losses[model.rows])) == 1:
+        return "The successful trials that lie apart all have the same value."
+    return (
+        "No pattern shows: a model of these trials predicts held-out ones no better than chance. "
+        "The function may be too noisy or too rugged for so few trials."
+    )
+
+
+def _findings(history: History, model: Model) -> Iterator[str]:
+    if model.fit is None:
+        yield without_model(history, model)
+        return
+    yield (
+        f"A model of {len(model.rows)} trials that lie apart predicts {model.skill:.0%} of the "
+        "variation in how held-out ones rank."
+    )
+    shown = [effect for effect in model.effects if effect.shown]
+    if not shown:
+        yield "Yet no single input can be shown to matter."
+        return
+    places = ranks(history.losses[model.rows])
+    good = places <= max(_GOOD, places.min())
+    worst = number(history.sign * history.losses[model.rows][good].max())
+    yield (
+        f"The best {good.sum()} of them count as good: {worst} or "
+        f"{'higher' if history.result.maximize else 'lower'}. These inputs matter:"
+    )
+    for effect in shown[:_MOST_NAMED]:
+        yield BULLET + _effect(
+            history, effect, good_range(history, effect.input, model.rows, good), good
+        )
+    if len(shown) > _MOST_NAMED:
+        yield f"{BULLET}and {len(shown) - _MOST_NAMED} more."
+    if others := [history.space.names[e.input] for e in model.effects if not e.shown]:
+        named = ", ".join(others) if len(others) <= 5 else f"the other {len(others):,} inputs"
+        yield f"No effect could be shown for {named}, which does not prove that there is none."
+    yield "Ranges describe where this search looked: other good ones may exist."
+
+
+def _effect(history: History, effect: Effect, found: Range | None, good: Mask) -> str:
+    input = effect.input
+    evidence = "strong" if effect.doubt < DOUBT / 100 else "moderate"
+    text = f"{history.space.names[input]} ({effect.share:.0%} of the effect, {evidence} evidence): "
+    if found is None:
+        text += "no one range of it stands out."
+    else:
+        text += f"good when it {found.words}. {_tally(found, good, 'were good')}"
+    if not history.space.levels[input] and abs(history.centre[input] - 0.5) > 0.499:
+        text += " The best point is at its bound, so better ones may lie beyond."
+    return text
+
+
+def _failures(history: History) -> Iterator[str]:
+    rows = history.spread(np.ones(len(history.trials), dtype=bool))
+    failed = np.isinf(history.losses[rows])
+    if failed.any() and not failed.all() and (found := failing_range(history, rows, failed)):
+        name = history.space.names[found.input]
+        yield f"Failures gather where {name} {found.words}. {_tally(found, failed, 'failed')}"
+
+
+def _tally(found: Range, hits: Mask, verb: str) -> str:
+    inside, outside = hits[found.inside], hits[~found.inside]
+    return (
+        f"There {inside.sum()} of {len(inside)} trials {verb}, "
+        f"against {outside.sum()} of {len(outside)} elsewhere."
+    )
