@@ -3,6 +3,7 @@
 import inspect
 import math
 import re
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 def as_data(thing: Any) -> Any:
     """What JSON can hold of `thing`. The parts that it cannot hold become their labels."""
-    thing = _native(thing)
+    thing = native(thing)
+    if isinstance(thing, Enum):
+        return label(thing)
     if thing is None or isinstance(thing, str | int):
         return thing
     if isinstance(thing, float) and math.isfinite(thing):
@@ -26,9 +29,9 @@ def as_data(thing: Any) -> Any:
 
 def label(thing: Any) -> str:
     """One line that a person would recognise `thing` by."""
-    thing = _native(thing)
-    if isinstance(thing, str):
-        return str(thing)
+    thing = native(thing)
+    if isinstance(thing, str | Enum):
+        return thing.name if isinstance(thing, Enum) else thing
     if inspect.isroutine(thing) or inspect.isclass(thing):
         return thing.__name__
     if isinstance(thing, set | frozenset):  # their order changes with the process's hash seed
@@ -38,7 +41,8 @@ def label(thing: Any) -> str:
     return " ".join(_ADDRESS.sub("", repr(thing)).split())
 
 
-def _native(thing: Any) -> Any:
+def native(thing: Any) -> Any:
+    """Python's own types in place of NumPy's."""
     return thing.tolist() if isinstance(thing, np.ndarray | np.generic) else thing
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from lamcts.checks import check_flag
 from lamcts.space.axis import Axis
-from lamcts.space.labels import as_data, label
+from lamcts.space.labels import as_data, label, native
 from lamcts.space.numeric import is_number, parse_number
 from lamcts.space.parameters import Choice
 
@@ -105,7 +105,7 @@ def _distinct(choices: list[Any]) -> list[Any]:
     """Without repeats, which would be evaluated twice. True, 1 and 1.0 are three choices."""
     first: dict[str | int, Any] = {}
     for choice in choices:
-        first.setdefault(repr(choice) if _is_plain(choice) else id(choice), choice)
+        first.setdefault(repr(native(choice)) if _is_plain(choice) else id(choice), choice)
     return list(first.values())
 
 
