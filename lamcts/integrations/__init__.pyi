@@ -1,0 +1,2 @@
+from .optuna import LaMCTSSampler as LaMCTSSampler
+from .sklearn import LaMCTSSearchCV as LaMCTSSearchCV

@@ -1,0 +1,127 @@
+"""A named space, conditions included, from the trials of a define-by-run objective."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
+from optuna.trial import FrozenTrial, TrialState
+
+from lamcts.integrations.lists import as_choice
+from lamcts.space import Choice, Float, Int, NamedSpace
+from lamcts.space.parameters import Parameter
+
+# A range that has changed more often than this is computed by the objective, not edited by hand.
+_MOST_EDITS = 3
+# An integer with more values than this would seem to explain any pattern.
+_MOST_BRANCHES = 32
+
+
+@dataclass
+class Guess:
+    """The space as far as the trials have shown it.
+
+    Attributes:
+        moving: Names whose range varies between trials. They get a range that holds them all.
+        loose: Names that come and go for no reason that we can find. They are always proposed.
+    """
+
+    distributions: dict[str, BaseDistribution] = field(default_factory=dict)
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+    moving: set[str] = field(default_factory=set)
+    loose: set[str] = field(default_factory=set)
+
+    @cached_property
+    def space(self) -> NamedSpace:
+        return NamedSpace(self.parameters)
+
+    @cached_property
+    def _centres(self) -> dict[str, Any]:
+        unconditional = NamedSpace({n: replace(p, when=None) for n, p in self.parameters.items()})
+        return unconditional.decode(np.full(unconditional.dim, 0.5))
+
+    def values(self, trial: FrozenTrial) -> dict[str, Any] | None:
+        """The trial's `x`, or None if it has not come as far as choosing all of it."""
+        x = self.space.read(self._centres | {n: trial.params[n] for n in self._known(trial)})
+        chosen = x.keys() - self.loose <= trial.params.keys()
+        return x if chosen or trial.state is TrialState.COMPLETE else None
+
+    def explains(self, trial: FrozenTrial) -> bool:
+        for name, distribution in trial.distributions.items():
+            known = self.distributions.get(name)
+            if known != (_hull([known, distribution]) if name in self.moving else distribution):
+                return False
+        if trial.state is not TrialState.COMPLETE or not self.parameters:
+            return True
+        expected = (self.values(trial) or {}).keys()
+        return expected - self.loose == trial.params.keys() - self.loose
+
+    def _known(self, trial: FrozenTrial) -> set[str]:
+        return trial.params.keys() & self.parameters.keys()
+
+
+def infer(trials: Sequence[FrozenTrial]) -> Guess:
+    histories: dict[str, list[BaseDistribution]] = {}
+    for trial in trials:
+        for name, distribution in trial.distributions.items():
+            histories.setdefault(name, []).append(distribution)
+    # Only a trial that ran to its end shows that a parameter was left out.
+    complete = [trial.params for trial in trials if trial.state is TrialState.COMPLETE]
+    guess = Guess()
+    for name, history in histories.items():
+        if len(list(groupby(history))) > _MOST_EDITS + 1:
+            guess.moving.add(name)
+        distribution = _hull(history) if name in guess.moving else history[-1]
+        when = None
+        if not all(name in params for params in complete):
+            when = _condition(name, complete, guess.parameters)
+            if when is None:
+                guess.loose.add(name)
+        guess.distributions[name] = distribution
+        guess.parameters[name] = replace(declare(distribution), when=when)
+    return guess
+
+
+def declare(distribution: Any) -> Parameter:
+    if isinstance(distribution, CategoricalDistribution):
+        return as_choice(distribution.choices)
+    kind = Int if isinstance(distribution, IntDistribution) else Float
+    return kind(distribution.low, distribution.high, log=distribution.log, step=distribution.step)
+
+
+def _condition(
+    name: str, trials: list[dict[str, Any]], earlier: dict[str, Parameter]
+) -> dict[str, list[Any]] | None:
+    """The earlier parameter whose value has so far told whether `name` is suggested, if any."""
+    best, fewest = None, np.inf
+    for parent, declared in earlier.items():
+        if not (branches := _branches(declared)):
+            continue
+        present = {trial.get(parent, ...) for trial in trials if name in trial}
+        absent = {trial[parent] for trial in trials if name not in trial and parent in trial}
+        # Values that have not been tried yet count as having the parameter.
+        allowed = [value for value in branches if value not in absent]
+        # The fewer values it takes to explain the pattern, the less likely that is chance.
+        if allowed and not present & {..., *absent} and len(present | absent) <= fewest:
+            best, fewest = {parent: allowed}, len(present | absent)
+    return best
+
+
+def _branches(declared: Parameter) -> Sequence[Any]:
+    if isinstance(declared, Choice):
+        return list(declared.choices)
+    if isinstance(declared, Int) and declared.high - declared.low < _MOST_BRANCHES * declared.step:
+        return range(declared.low, declared.high + 1, declared.step)
+    return ()
+
+
+def _hull(distributions: list[Any]) -> BaseDistribution:
+    hull = copy.copy(distributions[0])
+    if not isinstance(hull, CategoricalDistribution):
+        hull.low = min(distribution.low for distribution in distributions)
+        hull.high = max(distribution.high for distribution in distributions)
+    return hull

@@ -1,0 +1,90 @@
+"""The methods that Optuna calls."""
+
+import threading
+from typing import Any
+
+import numpy as np
+from optuna import Study
+from optuna.distributions import BaseDistribution
+from optuna.samplers import BaseSampler
+from optuna.trial import FrozenTrial
+
+import lamcts.study
+from lamcts.integrations.optuna.inference import declare
+from lamcts.integrations.optuna.mirror import Mirror
+from lamcts.search import Method
+from lamcts.space import NamedSpace
+
+
+class LaMCTSSampler(BaseSampler):
+    """Pass it as `optuna.create_study(sampler=LaMCTSSampler())`.
+
+    Args:
+        seed: Makes a study with one worker repeatable.
+        budget: The number of trials to plan for, which Optuna does not tell its samplers.
+        method: As in `lamcts.optimize`.
+    """
+
+    def __init__(
+        self, *, seed: int | None = None, budget: int | None = None, method: str | Method = "lamcts"
+    ) -> None:
+        # A study on any space checks the arguments now, rather than at the second trial.
+        checked = lamcts.study.Study([(0, 1)], seed=seed, budget=budget, method=method)
+        self._seed = checked.seed
+        self._settings = {"budget": budget, "method": method}
+        self._lock = threading.Lock()
+        self._mirror: Mirror | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy rebuilds its mirror from the study's trials."""
+        return vars(self) | {"_lock": None, "_mirror": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
+    def infer_relative_search_space(
+        self, study: Study, trial: FrozenTrial
+    ) -> dict[str, BaseDistribution]:
+        with self._lock:
+            return self._mirrored(study, trial).guess.distributions
+
+    def sample_relative(
+        self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
+    ) -> dict[str, Any]:
+        with self._lock:
+            mirror = self._mirrored(study, trial)
+            # A trial enqueued in part would not be the one that the search asked for.
+            x = None if trial.system_attrs.get("fixed_params") else mirror.propose(trial.number)
+        if x is None:
+            return {name: self._draw(trial, name, each) for name, each in search_space.items()}
+        return {name: value for name, value in x.items() if name in search_space}
+
+    def sample_independent(
+        self,
+        study: Study,
+        trial: FrozenTrial,
+        param_name: str,
+        param_distribution: BaseDistribution,
+    ) -> Any:
+        """For a parameter that is new, or whose range leaves out the proposed value."""
+        with self._lock:
+            proposed = self._mirrored(study, trial).proposal(trial.number)
+        if param_name not in proposed:
+            return self._draw(trial, param_name, param_distribution)
+        space = NamedSpace({param_name: declare(param_distribution)})
+        return space.decode(space.encode(proposed))[param_name]  # the nearest that is allowed
+
+    def _draw(self, trial: FrozenTrial, name: str, distribution: BaseDistribution) -> Any:
+        """The centre in a study's first trial, and a random value later."""
+        space = NamedSpace({name: declare(distribution)})
+        # A stream for each trial, so that a reloaded study or another worker repeats no draw.
+        rng = np.random.default_rng([self._seed, trial.number, *name.encode()])
+        return (space.decode(space.sample(1, rng)[0]) if trial.number else space.centre(rng))[name]
+
+    def _mirrored(self, study: Study, trial: FrozenTrial) -> Mirror:
+        if len(study.directions) > 1:
+            raise ValueError("LaMCTSSampler takes one objective: give the study one direction")
+        if self._mirror is None or not self._mirror.follows(study, trial):
+            self._mirror = Mirror(study, self._seed, self._settings)
+        self._mirror.catch_up(study, trial.number)
+        return self._mirror

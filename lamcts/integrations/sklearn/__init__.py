@@ -1,0 +1,5 @@
+"""A scikit-learn search over cross-validated settings."""
+
+from lamcts.integrations.sklearn.search import LaMCTSSearchCV
+
+__all__ = ["LaMCTSSearchCV"]
