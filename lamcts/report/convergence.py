@@ -32,7 +32,7 @@ def plot_convergence(result: "Result", ax: Axes | None = None) -> Axes:
     if result.best:
         ax.set_yscale(value_scale(values))
         ax.scatter(
-            numbers, values, 9, GREY, alpha=0.5, linewidths=0, label="trial", rasterized=True
+            numbers, values, 12, GREY, alpha=0.6, linewidths=0, label="trial", rasterized=True
         )
         ax.step(numbers, best_so_far(result), where="post", lw=2, color=BLUE, label="best so far")
         ax.scatter(result.best.number, result.fun, label="best", **BEST)

@@ -67,9 +67,9 @@ class History:
         """`(dim,)`: the inputs that exist at the centre."""
         return self.space.active(self.centre[None])[0]
 
-    def line(self, input: int, n: int, through: Array | None = None) -> Array:
+    def line(self, input: int, n: int) -> Array:
         """Up to `n` points that differ from the centre in one input, from bound to bound."""
-        points = np.tile(self.centre if through is None else through, (n, 1))
+        points = np.tile(self.centre, (n, 1))
         points[:, input] = np.linspace(0, 1, n)
         points = self.space.snap(points)
         return points[np.unique(points[:, input], return_index=True)[1]]
@@ -102,10 +102,14 @@ class History:
         """One of an input's values, as a person would write it."""
         if labels := self.space.labels[input]:
             return labels[int(position)]
-        width = np.ptp(self.space.values(self.line(input, 2))[:, input])
-        # A narrow range far from zero needs more digits.
-        extra = int(np.log10(abs(position) / width)) + 1 if abs(position) > width else 0
-        return number(position, 3 + extra if not self.space.levels[input] else 12)
+        if self.space.levels[input]:
+            return f"{position:.12g}"
+        return _rounded(position, np.ptp(self.space.values(self.line(input, 2))[:, input]))
+
+    def value_text(self, loss: float) -> str:
+        """A loss in the user's sign, with the digits that tell the better trials apart."""
+        finite = self.losses[np.isfinite(self.losses)]
+        return _rounded(self.sign * loss, np.median(finite) - finite.min() or np.ptp(finite))
 
 
 # A report or a notebook draws several pictures of one result in a row.
@@ -120,9 +124,10 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
-def number(value: float, digits: int = 4) -> str:
-    """Rounded, but without an exponent in the thousands."""
-    return f"{float(f'{value:.{digits}g}'):.{max(digits, 6)}g}"
+def _rounded(value: float, spread: float) -> str:
+    """To three digits, or to more if values that are `spread` apart would look alike."""
+    digits = 3 + int(min(np.log10(abs(value) / spread), 6)) if abs(value) > spread > 0 else 3
+    return f"{float(f'{value:.{digits}g}'):.{max(digits, 6)}g}"  # 1230, not 1.23e+03
 
 
 def _sample(result: "Result") -> list["Trial"]:

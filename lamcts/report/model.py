@@ -8,18 +8,16 @@ from scipy.special import stdtr
 from threadpoolctl import threadpool_limits
 
 from lamcts.arrays import Array, Mask, Rows
-from lamcts.models import Posterior
-from lamcts.models.gp import GaussianProcess
 from lamcts.models.losses import ranks
+from lamcts.report.fit import WARPS, Fit, Warp, likeliest_columns
 from lamcts.report.history import History
 
 FEWEST_TRIALS = 15
 DOUBT = 0.01
 _LEAST_SHARE = 0.01
-_MOST_COLUMNS = 30
 _FOLDS = 5
 _SHUFFLES = 3
-_TUNING_ROUNDS = 3
+_NEGLIGIBLE = 0.006  # an error in rank, which is in (0, 1)
 
 
 @dataclass(frozen=True)
@@ -38,32 +36,6 @@ class Effect:
     @property
     def shown(self) -> bool:
         return self.doubt < DOUBT
-
-
-class Fit:
-    """A GP on the ranks of the losses, over the columns that are most likely to matter."""
-
-    def __init__(self, features: Array, losses: Array) -> None:
-        self.losses, self.ranks = losses, ranks(losses)
-        self.columns = _likeliest_columns(features, self.ranks)
-        self._known = features[:, self.columns]
-        self._posterior = GaussianProcess().fit(self._known, self.ranks)
-        for _ in range(_TUNING_ROUNDS - 1):  # a round is short, as searches tune again and again
-            self._posterior = GaussianProcess().fit(self._known, self.ranks, self._posterior)
-
-    def rank(self, features: Array, hidden: Mask | None = None) -> Array:
-        """The predicted ranks `(m,)`, if need be from a model retuned without some columns."""
-        posterior, asked = self._posterior, features[:, self.columns]
-        if hidden is not None and (blind := hidden[self.columns]).any():
-            asked = np.where(blind, 0.5, asked)
-            known = np.where(blind, 0.5, self._known)
-            posterior = GaussianProcess().fit(known, self.ranks, posterior)
-        return _translate(posterior.predict(asked)[0], posterior, self.ranks)
-
-    def band(self, features: Array) -> Array:
-        """`(3, m)`: the predicted losses, between those two standard deviations off."""
-        mean, deviation = self._posterior.predict(features[:, self.columns])
-        return _translate(mean + np.outer([-2, 0, 2], deviation), self._posterior, self.losses)
 
 
 @dataclass(frozen=True)
@@ -91,11 +63,16 @@ def model_of(history: History) -> Model:
         return Model(rows)
     features = history.space.features(history.points[rows])
     with threadpool_limits(1):
-        check = _CrossValidation(features, losses)
-        if check.doubt() >= DOUBT:
+        dealt = np.random.default_rng(0).permutation(len(rows)) % _FOLDS
+        masks = [dealt == fold for fold in range(_FOLDS)]
+        folds = [(mask, likeliest_columns(features[~mask], losses[~mask])) for mask in masks]
+        checks = [_CrossValidation(features, losses, folds, warp) for warp in WARPS]
+        check = max(checks, key=_CrossValidation.skill)
+        if check.doubt() * len(checks) >= DOUBT:
             return Model(rows)
         effects = check.effects(history.space.feature_coordinates)
-        return Model(rows, check.skill(), Fit(features, losses), effects)
+        fit = Fit(features, losses, likeliest_columns(features, losses), check.warp)
+    return Model(rows, check.skill(), fit, effects)
 
 
 def leading(history: History, most: int) -> list[int]:
@@ -110,11 +87,14 @@ def leading(history: History, most: int) -> list[int]:
 class _CrossValidation:
     """Each trial is predicted by a model that was screened, tuned and fitted without it."""
 
-    def __init__(self, features: Array, losses: Array) -> None:
-        self.features, self.ranks = features, ranks(losses)
+    def __init__(
+        self, features: Array, losses: Array, folds: list[tuple[Mask, Rows]], warp: Warp
+    ) -> None:
+        self.features, self.losses, self.ranks, self.warp = features, losses, ranks(losses), warp
         self.rng = np.random.default_rng(0)
-        folds = self.rng.permutation(len(losses)) % _FOLDS == np.arange(_FOLDS)[:, None]
-        self.fits = [(fold, Fit(features[~fold], losses[~fold])) for fold in folds]
+        self.fits = [
+            (out, Fit(features[~out], losses[~out], columns, warp)) for out, columns in folds
+        ]
         self.errors = self._errors(features)
 
     def skill(self) -> float:
@@ -126,7 +106,7 @@ class _CrossValidation:
 
     def effects(self, owners: Rows) -> tuple[Effect, ...]:
         """`owners` gives the input behind each column."""
-        dim = owners.max() + 1
+        dim = int(owners.max()) + 1
         harms = np.zeros(dim)
         for input in np.unique(owners[np.concatenate([fit.columns for _, fit in self.fits])]):
             harms[input] = self._harm(owners == input)
@@ -137,7 +117,8 @@ class _CrossValidation:
             if shares[input] >= _LEAST_SHARE:
                 # A search moves inputs together, so one counts only if no other can stand in.
                 blind = self._errors(self.features, hidden=owners == input)
-                doubt = min(dim * _doubt(np.sqrt(blind) - np.sqrt(self.errors)), 1.0)
+                ratios = (np.sqrt(blind) + _NEGLIGIBLE) / (np.sqrt(self.errors) + _NEGLIGIBLE)
+                doubt = min(dim * _doubt(np.log(ratios)), 1.0)
             effects.append(Effect(input, float(shares[input]), doubt))
         return tuple(effects)
 
@@ -149,29 +130,14 @@ class _CrossValidation:
         return max(float(np.mean(errors) - self.errors.mean()), 0.0)
 
     def _errors(self, features: Array, hidden: Mask | None = None) -> Array:
+        """`(n,)`: the squared errors in rank, on which no outlier can outweigh the rest."""
         predicted = np.empty(len(features))
         for fold, fit in self.fits:
-            predicted[fold] = fit.rank(features[fold], hidden)
-        return (predicted - self.ranks) ** 2
+            predicted[fold] = fit.predict(features[fold], hidden)
+        return (np.interp(predicted, np.sort(self.losses), np.sort(self.ranks)) - self.ranks) ** 2
 
 
 def _doubt(gains: Array) -> float:
     """The one-sided p-value of Student's test that the mean gain is zero."""
     error = gains.std(ddof=1) / np.sqrt(len(gains))
     return float(stdtr(len(gains) - 1, -gains.mean() / error)) if error > 0 else 1.0
-
-
-def _likeliest_columns(features: Array, targets: Array) -> Rows:
-    width = features.shape[1]
-    if width <= _MOST_COLUMNS:
-        return np.arange(width)
-    from sklearn.ensemble import ExtraTreesRegressor  # slow to import
-
-    forest = ExtraTreesRegressor(40, max_features=min(width, 500), min_samples_leaf=3)
-    forest.set_params(random_state=0).fit(features, targets)
-    return np.argsort(-forest.feature_importances_)[: _MOST_COLUMNS // 2]
-
-
-def _translate(predicted: Array, posterior: Posterior, scale: Array) -> Array:
-    """From the model's own scale to another with the same order, within the range observed."""
-    return np.interp(predicted, np.sort(posterior.targets), np.sort(scale))

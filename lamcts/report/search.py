@@ -10,7 +10,7 @@ from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 
 from lamcts.checks import check_count
-from lamcts.report.history import History, history_of, number
+from lamcts.report.history import History, history_of
 from lamcts.report.plane import Plane, contour_levels
 from lamcts.report.style import BEST, FAILED, GREY, RED, axes, plain
 
@@ -97,7 +97,7 @@ class _Scene:
         self.rings.set_offsets(marks[done & (self.order >= trials - recent)])
         best = np.flatnonzero(succeeded)[np.argsort(history.losses[succeeded])[:1]]
         self.star.set_offsets(marks[best])
-        value = number(history.values[best[0]], 3) if len(best) else "none"
+        value = history.value_text(history.losses[best[0]]) if len(best) else "none"
         progress = f"best {value} after {min(trials, history.result.nfev):,}"
         self.ax.set_title(f"{plain(self.name)}\n{progress}".strip(), fontsize="medium")
 

@@ -48,14 +48,14 @@ def plot_slices(
         raise ValueError(f"axes holds {len(panels)} for {len(chosen)} inputs: pass one for each")
     for ax, input in zip(panels, chosen, strict=False):
         _plot_slice(ax, history, input, f)
-    panels[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize=8)
+    panels[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize=9)
     return panels[: len(chosen)]
 
 
 def add_panels(figure: Figure, n: int) -> list[Axes]:
     rows = -(-n // _COLUMNS)
-    columns = -(-n // rows)
-    figure.set_size_inches(max(3.4 * columns, 5), 0.5 + 2.8 * rows)
+    columns = min(n, _COLUMNS)
+    figure.set_size_inches(max(3.8 * columns, 5), 0.5 + 2.8 * rows)
     return [figure.add_subplot(rows, columns, i + 1) for i in range(n)]
 
 
@@ -64,7 +64,7 @@ def _plot_slice(ax: Axes, history: History, input: int, f: Callable[[Any], Any] 
     ax.set_yscale(value_scale(history.values))
     label_input(ax, "x", space, input)
     label = "all trials"
-    ax.scatter(positions, history.values, 8, GREY, alpha=0.4, lw=0, label=label, rasterized=True)
+    ax.scatter(positions, history.values, 10, GREY, alpha=0.6, lw=0, label=label, rasterized=True)
     if len(failed := positions[np.isnan(history.values)]):
         style.mark_failures(ax, failed, history.result.maximize)
     if history.present()[input]:

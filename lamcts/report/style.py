@@ -88,6 +88,8 @@ def label_input(ax: Axes, side: str, space: Space, input: int) -> None:
         axis.set_ticks(ticks, texts, **({"rotation": 35, "ha": "right"} if slanted else {}))
     elif space.levels[input]:
         whole_numbers(axis)
+    else:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
 
 
 def mark_failures(ax: Axes, x: Array, maximize: bool) -> None:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from lamcts.checks import check_count
 from lamcts.models.losses import ranks
-from lamcts.report.history import History, count, history_of, number
+from lamcts.report.history import History, count, history_of
 from lamcts.report.style import GREY, axes, note
 from lamcts.tree.partition import Node, grow
 from lamcts.tree.splitters import KMeansSplitter
@@ -40,7 +40,7 @@ def grown(history: History, depth: int) -> tuple[Node, list[Leaf]]:
 
 def median_text(history: History, node: Node) -> str:
     median = _median(history, node)
-    return f"median {number(history.sign * median)}" if np.isfinite(median) else "mostly failed"
+    return f"median {history.value_text(median)}" if np.isfinite(median) else "mostly failed"
 
 
 def plot_tree(result: "Result", depth: int = 3, ax: Axes | None = None) -> Axes:
@@ -84,5 +84,5 @@ def _summary(history: History, node: Node) -> str:
     best = history.losses[node.rows].min()
     if np.isinf(best):
         return f"{count(len(node.rows), 'trial')}\nall failed"
-    lines = [f"best {number(history.sign * best)}", median_text(history, node)]
+    lines = [f"best {history.value_text(best)}", median_text(history, node)]
     return "\n".join([count(len(node.rows), "trial"), *lines])

@@ -8,7 +8,7 @@ import numpy as np
 
 from lamcts.arrays import Mask
 from lamcts.models.losses import ranks
-from lamcts.report.history import History, count, history_of, number
+from lamcts.report.history import History, count, history_of
 from lamcts.report.model import DOUBT, FEWEST_TRIALS, Effect, Model, model_of
 from lamcts.report.ranges import Range, failing_range, good_range
 
@@ -51,7 +51,8 @@ def statements(history: History) -> Iterator[str]:
             yield from _findings(history, model_of(history))
     if failures := result.failures:
         reason, times = failures.most_common(1)[0]
-        yield f"{count(failures.total(), 'trial')} failed, {times:,} of them with: {reason:.200}"
+        some = f", {times:,} of them" if len(failures) > 1 else ""
+        yield f"{count(failures.total(), 'trial')} failed{some} with: {reason:.200}"
         yield from _failures(history)
 
 
@@ -86,7 +87,7 @@ def _findings(history: History, model: Model) -> Iterator[str]:
         return
     places = ranks(history.losses[model.rows])
     good = places <= max(_GOOD, places.min())
-    worst = number(history.sign * history.losses[model.rows][good].max())
+    worst = history.value_text(history.losses[model.rows][good].max())
     yield (
         f"The best {good.sum()} of them count as good: {worst} or "
         f"{'higher' if history.result.maximize else 'lower'}. These inputs matter:"
@@ -127,6 +128,6 @@ def _failures(history: History) -> Iterator[str]:
 def _tally(found: Range, hits: Mask, verb: str) -> str:
     inside, outside = hits[found.inside], hits[~found.inside]
     return (
-        f"There {inside.sum()} of {len(inside)} trials {verb}, "
+        f"Of {count(len(inside), 'trial')} there, {inside.sum()} {verb}, "
         f"against {outside.sum()} of {len(outside)} elsewhere."
     )
