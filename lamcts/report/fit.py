@@ -35,9 +35,15 @@ class Fit:
         return self._as_losses(posterior.predict(asked)[0], posterior)
 
     def band(self, features: Array) -> Array:
-        """`(3, m)`: the predicted losses, between those two standard deviations off."""
+        """`(3, m)`: the predicted losses, between those two standard deviations off.
+
+        A prediction worse than every trial is NaN, since the warp ends there.
+        """
         mean, deviation = self._posterior.predict(features[:, self.columns])
-        return self._as_losses(mean + np.outer([-2, 0, 2], deviation), self._posterior)
+        band = self._as_losses(mean + np.outer([-2, 0, 2], deviation), self._posterior)
+        beyond = mean > self._posterior.targets.max() + np.ptp(self._posterior.targets) / 50
+        band[1, beyond] = np.nan
+        return band
 
     def _as_losses(self, predicted: Array, posterior: Posterior) -> Array:
         """Back from the model's own scale, and within the range observed."""

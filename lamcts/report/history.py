@@ -68,9 +68,9 @@ class History:
         return self.space.active(self.centre[None])[0]
 
     def line(self, input: int, n: int) -> Array:
-        """Up to `n` points that differ from the centre in one input, from bound to bound."""
-        points = np.tile(self.centre, (n, 1))
-        points[:, input] = np.linspace(0, 1, n)
+        """The centre, among up to `n` points that differ from it in one input, bound to bound."""
+        points = np.tile(self.centre, (n + 1, 1))
+        points[:n, input] = np.linspace(0, 1, n)
         points = self.space.snap(points)
         return points[np.unique(points[:, input], return_index=True)[1]]
 
@@ -107,9 +107,10 @@ class History:
         return _rounded(position, np.ptp(self.space.values(self.line(input, 2))[:, input]))
 
     def value_text(self, loss: float) -> str:
-        """A loss in the user's sign, with the digits that tell the better trials apart."""
+        """A loss in the user's sign, with the digits that tell it from the best."""
         finite = self.losses[np.isfinite(self.losses)]
-        return _rounded(self.sign * loss, np.median(finite) - finite.min() or np.ptp(finite))
+        gap = max(loss, np.median(finite)) - finite.min()
+        return _rounded(self.sign * loss, gap or np.ptp(finite))
 
 
 # A report or a notebook draws several pictures of one result in a row.

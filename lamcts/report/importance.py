@@ -31,7 +31,7 @@ def plot_importance(result: "Result", ax: Axes | None = None) -> Axes:
     ax.set_yticks(range(len(effects)), [plain(result.space.names[e.input]) for e in effects])
     ax.set_ylim(max(len(effects), 4) - 0.5, -0.5)
     ax.margins(x=0.1)
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     largest = f"; the largest {len(effects)} of {len(model.effects):,}"
     ax.set_xlabel("Share of the effect" + largest * (len(effects) < len(model.effects)))
     ax.set_title(f"From a model that predicts {model.skill:.0%} of the variation", size="medium")

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from lamcts.arrays import Array, Rows
 from lamcts.report.history import history_of
 from lamcts.report.plane import Plane, contour_levels
-from lamcts.report.style import BEST, FAILED, GREY, axes, note
+from lamcts.report.style import BEST, GREY, axes, note
 from lamcts.report.tree import Leaf, grown, median_text
 from lamcts.tree.partition import Node
 
@@ -54,8 +54,8 @@ def plot_partition(
         for leaf in leaves
     ]
     keys.append(ax.scatter(*plane.best, label="best", clip_on=False, **BEST))
-    if not succeeded.all() and not plane.flat:
-        keys.append(ax.scatter(*plane.marks[~succeeded].T, label="failed", **FAILED))
+    if not succeeded.all():
+        keys.append(plane.crosses(ax, ~succeeded))
     ax.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
     if history.space.dim > len(plane.inputs):
         ax.set_title("A slice through the best point, with all trials projected", fontsize="medium")

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 
-from lamcts.arrays import Array
+from lamcts.arrays import Array, Mask
 from lamcts.report.history import History
 from lamcts.report.model import leading
-from lamcts.report.style import label_input, value_scale
+from lamcts.report.style import FAILED, label_input, mark_failures, value_scale
 
 _MOST_ENTRIES = 1_000_000
 _LANDSCAPE_SIDE = 100
@@ -61,13 +62,19 @@ class Plane:
         history, space = self.history, self.history.space
         for side, input in zip("xy", self.inputs, strict=False):
             label_input(ax, side, space, input)
-            ends = space.values(history.line(input, 2))[:, input]
+            ends = space.values(history.line(input, 2))[[0, -1], input]
             if space.levels[input] and not space.logarithmic[input]:
                 ends += np.array([-0.5, 0.5]) * np.ptp(ends) / (space.levels[input] - 1)
             ax.set(**{f"{side}lim": ends})
         if self.flat:
             ax.set_ylabel("Value")
             ax.set_yscale(value_scale(history.values))
+
+    def crosses(self, ax: Axes, failed: Mask) -> PathCollection:
+        """Mark the trials that failed."""
+        if self.flat:
+            return mark_failures(ax, self.marks[failed, 0], self.history.result.maximize)
+        return ax.scatter(*self.marks[failed].T, label="failed", zorder=3, **FAILED)
 
 
 def contour_levels(values: Array, n: int) -> Array:

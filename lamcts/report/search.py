@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 
+from lamcts.arrays import Rows
 from lamcts.checks import check_count
 from lamcts.report.history import History, history_of
 from lamcts.report.plane import Plane, contour_levels
-from lamcts.report.style import BEST, FAILED, GREY, RED, axes, plain
+from lamcts.report.style import BEST, GREY, RED, axes, plain
 
 if TYPE_CHECKING:
     from lamcts.study import Result
@@ -82,7 +83,7 @@ class _Scene:
         self.order = _places(history)
         colours = {"c": self.order, "vmin": 0, "vmax": max(history.result.nfev - 1, 1)}
         self.dots = ax.scatter(*plane.marks.T, 18, ec="black", lw=0.4, zorder=3, **colours)
-        self.crosses = ax.scatter([], [], zorder=3, **FAILED)
+        self.crosses = plane.crosses(ax, np.zeros(len(self.order), dtype=bool))
         self.rings = ax.scatter([], [], 70, fc="none", ec=RED, lw=1.5, zorder=4)
         self.star = ax.scatter([], [], **BEST)
 
@@ -93,7 +94,8 @@ class _Scene:
         succeeded = done & np.isfinite(history.losses)
         self.dots.set_offsets(marks[succeeded])
         self.dots.set_array(self.order[succeeded])
-        self.crosses.set_offsets(marks[done & ~succeeded])
+        self.crosses.remove()
+        self.crosses = self.plane.crosses(self.ax, done & ~succeeded)
         self.rings.set_offsets(marks[done & (self.order >= trials - recent)])
         best = np.flatnonzero(succeeded)[np.argsort(history.losses[succeeded])[:1]]
         self.star.set_offsets(marks[best])
@@ -102,7 +104,7 @@ class _Scene:
         self.ax.set_title(f"{plain(self.name)}\n{progress}".strip(), fontsize="medium")
 
 
-def _places(history: History) -> np.ndarray:
+def _places(history: History) -> Rows:
     """Each sampled trial's place among all the finished ones."""
     numbers = [trial.number for trial in history.result.trials]
     return np.searchsorted(numbers, [trial.number for trial in history.trials])

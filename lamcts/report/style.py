@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import PathCollection
 from matplotlib.scale import LinearScale, LogScale, ScaleBase, SymmetricalLogScale
 from matplotlib.ticker import MaxNLocator
 
@@ -89,14 +90,15 @@ def label_input(ax: Axes, side: str, space: Space, input: int) -> None:
     elif space.levels[input]:
         whole_numbers(axis)
     else:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
 
 
-def mark_failures(ax: Axes, x: Array, maximize: bool) -> None:
+def mark_failures(ax: Axes, x: Array, maximize: bool) -> PathCollection:
     """Crosses along the edge of the worst values."""
     x = x[np.isfinite(x)]
     edge = np.full(len(x), 0.015 if maximize else 0.985)
     along = ax.get_xaxis_transform()
-    ax.scatter(x, edge, transform=along, label="failed", rasterized=True, **FAILED)
+    crosses = ax.scatter(x, edge, transform=along, label="failed", rasterized=True, **FAILED)
     ax.update_datalim(np.column_stack([x, edge]), updatey=False)
     ax.autoscale_view()
+    return crosses

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _LEAF_SIZE = 10
 _DEEPEST = 4
+_LINES_PER_LEAF = 4.3
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def grown(history: History, depth: int) -> tuple[Node, list[Leaf]]:
     features, places = history.space.features(history.points), ranks(history.losses)
     root = grow(features, places, KMeansSplitter(), _LEAF_SIZE, np.random.default_rng(0), depth)
     nodes = sorted(root.leaves(), key=lambda node: _median(history, node))
-    colours = colormaps["RdYlBu"](np.linspace(0.87, 0.17, len(nodes)))
+    colours = colormaps["RdYlBu"](np.linspace(0.83, 0.24, len(nodes)))
     return root, [Leaf(node, chr(ord("A") + i), colours[i]) for i, node in enumerate(nodes)]
 
 
@@ -55,6 +56,7 @@ def plot_tree(result: "Result", depth: int = 3, ax: Axes | None = None) -> Axes:
     ax = axes(ax, (max(6.4, 1.7 * (depth + 1)), max(4.2, 0.6 * len(leaves))))
     order = list(root.leaves())
     named = {leaf.node: leaf for leaf in leaves}
+    size = min(8, 72 * ax.bbox.height / ax.figure.dpi / len(leaves) / _LINES_PER_LEAF)
 
     def draw(node: Node) -> float:
         heights = [draw(child) for child in node.children]
@@ -65,7 +67,7 @@ def plot_tree(result: "Result", depth: int = 3, ax: Axes | None = None) -> Axes:
         leaf = named.get(node)
         box = {"boxstyle": "round,pad=0.35", "fc": leaf.colour if leaf else "white", "ec": GREY}
         text = (f"{leaf.letter}: " if leaf else "") + _summary(history, node)
-        ax.text(column, height, text, ha="center", va="center", fontsize=8, bbox=box)
+        ax.text(column, height, text, ha="center", va="center", fontsize=size, bbox=box)
         return height
 
     draw(root)

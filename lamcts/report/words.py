@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lamcts.arrays import Mask
+from lamcts.arrays import Array, Mask
 from lamcts.models.losses import ranks
 from lamcts.report.history import History, count, history_of
 from lamcts.report.model import DOUBT, FEWEST_TRIALS, Effect, Model, model_of
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from lamcts.study import Result
 
 BULLET = "- "
-_GOOD = 0.2
 _MOST_NAMED = 10
 
 
@@ -85,8 +84,7 @@ def _findings(history: History, model: Model) -> Iterator[str]:
     if not shown:
         yield "Yet no single input can be shown to matter."
         return
-    places = ranks(history.losses[model.rows])
-    good = places <= max(_GOOD, places.min())
+    good = _good(history.losses[model.rows])
     worst = history.value_text(history.losses[model.rows][good].max())
     yield (
         f"The best {good.sum()} of them count as good: {worst} or "
@@ -98,10 +96,21 @@ def _findings(history: History, model: Model) -> Iterator[str]:
         )
     if len(shown) > _MOST_NAMED:
         yield f"{BULLET}and {len(shown) - _MOST_NAMED} more."
-    if others := [history.space.names[e.input] for e in model.effects if not e.shown]:
-        named = ", ".join(others) if len(others) <= 5 else f"the other {len(others):,} inputs"
+    if others := sorted(effect.input for effect in model.effects if not effect.shown):
+        names = [history.space.names[input] for input in others]
+        named = ", ".join(names) if len(names) <= 5 else f"the other {len(names):,} inputs"
         yield f"No effect could be shown for {named}, which does not prove that there is none."
     yield "Ranges describe where this search looked: other good ones may exist."
+
+
+def _good(losses: Array) -> Mask:
+    """The best fifth, and all that gained 95% as much as the best over the typical early trial.
+
+    Without the latter, a converged run would call only its last digits good.
+    """
+    best, places = losses.min(), ranks(losses)
+    early = np.quantile(losses[:FEWEST_TRIALS], 0.5, method="lower")
+    return (places <= 0.2) | (losses <= best + 0.05 * (early - best))
 
 
 def _effect(history: History, effect: Effect, found: Range | None, good: Mask) -> str:
