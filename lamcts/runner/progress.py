@@ -15,10 +15,15 @@ def is_watched() -> bool:
 
 
 class Progress:
-    def __init__(self, study: Study, shown: bool) -> None:
+    def __init__(self, study: Study, shown: bool | None) -> None:
         self._study = study
-        self._failures = 0
-        self._bar = tqdm(total=study.budget, bar_format=_LAYOUT, disable=not shown)
+        self._failures = sum(trial.status is Status.FAILED for trial in study.trials)
+        self._bar = tqdm(
+            total=study.budget,
+            initial=min(len(study.trials) - len(study.pending), study.budget),
+            bar_format=_LAYOUT,
+            disable=not (is_watched() if shown is None else shown),
+        )
 
     def update(self, trial: Trial) -> None:
         if self._bar.disable:

@@ -1,7 +1,18 @@
-"""The state of one optimization: its trials, and the result that they add up to."""
+"""The state of one optimization: its trials, their journal, and the result that they add up to."""
 
+from lamcts.study.contents import JournalError
 from lamcts.study.result import Result
+from lamcts.study.stored import read_journal
 from lamcts.study.study import Exhausted, Study
 from lamcts.study.trial import Outcome, Status, Trial
 
-__all__ = ["Exhausted", "Outcome", "Result", "Status", "Study", "Trial"]
+__all__ = [
+    "Exhausted",
+    "JournalError",
+    "Outcome",
+    "Result",
+    "Status",
+    "Study",
+    "Trial",
+    "read_journal",
+]

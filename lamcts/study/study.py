@@ -1,17 +1,26 @@
 """Ask and tell."""
 
-import math
-from typing import Any, overload
+import logging
+import os
+from collections import deque
+from typing import Any, Self, overload
 
 import numpy as np
 
 from lamcts.checks import check_count, check_flag
 from lamcts.methods import as_method
-from lamcts.search import Method, Region, Samples, Task
+from lamcts.search import Method
 from lamcts.space import as_space
-from lamcts.study.proposals import Proposals, thread_pools
+from lamcts.study.contents import Contents, JournalError
+from lamcts.study.interrupts import uninterrupted
+from lamcts.study.journal import Journal
+from lamcts.study.records import Event, Header, Record
+from lamcts.study.replay import replayed, told
 from lamcts.study.result import Result
+from lamcts.study.searcher import Searcher
 from lamcts.study.trial import Outcome, Status, Trial
+
+logger = logging.getLogger("lamcts")
 
 MAX_BUDGET = 1_000_000
 
@@ -23,7 +32,8 @@ class Exhausted(Exception):
 class Study:
     """An optimization whose loop the caller owns: `ask` for points, then `tell` their values.
 
-    The arguments are those of `optimize`. Here `budget` only helps the method to plan.
+    The arguments are those of `optimize`. Here `budget` only helps the method to plan. A journal
+    of more than `max_replay` trials opens fast, but does not go on exactly as it would have.
     """
 
     def __init__(
@@ -35,6 +45,8 @@ class Study:
         method: str | Method = "lamcts",
         maximize: bool = False,
         x0: Any = None,
+        journal: str | os.PathLike[str] | None = None,
+        max_replay: int = 2000,
     ) -> None:
         self.space = as_space(bounds)
         self.budget = min(max(20 * self.space.dim, 100), 2000) if budget is None else budget
@@ -42,46 +54,52 @@ class Study:
         check_count("budget", self.budget, most=MAX_BUDGET)
         check_count("seed", self.seed, least=0)
         check_flag("maximize", maximize)
+        check_count("max_replay", max_replay, least=0)
         self.maximize = bool(maximize)
         self.trials: list[Trial] = []
-
-        # A spawned stream, because `f` may itself draw from `default_rng(seed)`.
-        rng = np.random.default_rng(self.seed).spawn(1)[0]
-        self._start = self.space.centre(rng) if x0 is None else self._read_start(x0)
-        self._insist_on_start = x0 is not None
-        self._samples = Samples(self.space.dim)
-        self._proposals = Proposals(self.space, rng)
-        task = Task(
-            space=self.space,
-            samples=self._samples,
-            rng=rng,
-            budget=self.budget,
-            start=self.space.encode(self._start),
-            region=Region(self.space),
-            is_new=self._proposals.is_new,
-        )
-        self._strategy = as_method(method, self.space).start(task)
+        self._method = as_method(method, self.space)
+        self._x0 = None if x0 is None else self._read_start(x0)
+        self._unlearned: deque[Record] = deque()
+        self._inherited: deque[Trial] = deque()
+        self._notices: list[Record] = []  # saved with the next ask, so looking changes nothing
+        self._searcher = self._start_searcher(0)
+        self._journal = None if journal is None else Journal(journal)
+        if self._journal:
+            try:
+                self._resume(self._journal, max_replay, keep_seed=seed is not None)
+            except BaseException:
+                self.close()
+                raise
 
     @overload
     def ask(self) -> Trial: ...
     @overload
     def ask(self, n: int) -> list[Trial]: ...
     def ask(self, n: int | None = None) -> Trial | list[Trial]:
-        """One new trial, or a list of `n`, chosen with the pending ones in mind.
+        """One trial, or a list of `n`, chosen with the pending ones in mind.
 
-        The list is shorter if the space runs out. `Exhausted` is raised if nothing is left.
+        Trials that the journal held as pending come first. The list is shorter if the space runs
+        out. `Exhausted` is raised if nothing is left.
         """
         if n is not None:
             check_count("n", n, most=MAX_BUDGET)
         asked: list[Trial] = []
-        while len(asked) < (n or 1) and (x := self._next_x()) is not None:
-            asked.append(self._open(x))
+        while len(asked) < (n or 1) and (trial := self._next_inherited() or self._next_new()):
+            asked.append(trial)
         if not asked:
             raise Exhausted("The space is exhausted: every point in it has been tried.")
         return asked[0] if n is None else asked
 
-    def tell(self, trial: Trial, value: Any) -> None:
-        """Record a trial's value. NaN, an infinity, None or an exception records a failure."""
+    def tell(self, trial: Trial, value: Any, x: Any = None) -> None:
+        """Record a trial's value. NaN, an infinity, None or an exception records a failure.
+
+        Give `x` if the point that was really run is not the one that was asked for.
+        """
+        self.deliver(trial, value, x)
+        self._learn()
+
+    def deliver(self, trial: Trial, value: Any, x: Any = None) -> None:
+        """As `tell`, but safe in another thread during `ask`: the method learns of it later."""
         if not isinstance(trial, Trial):
             raise TypeError(f"trial={trial!r:.80} is not from ask(): use add(x, value) instead")
         if trial.number >= len(self.trials) or self.trials[trial.number] is not trial:
@@ -90,45 +108,135 @@ class Study:
             raise ValueError(
                 f"trial {trial.number} was told before: use add(x, value) to repeat it"
             )
-        self._close(trial, Outcome.of(value))
+        x = None if x is None else self._read("x", x)
+        self._commit(Record(Event.TELL, trial.number, x, Outcome.of(value)))
 
     def add(self, x: Any, value: Any) -> Trial:
         """Record a result from elsewhere. One outside the space informs but is never the best."""
-        outcome = Outcome.of(value)
-        trial = self._open(self._read("x", x))
-        self._close(trial, outcome)
-        return trial
+        self._commit(Record(Event.ADD, len(self.trials), self._read("x", x), Outcome.of(value)))
+        self._learn()
+        return self.trials[-1]
+
+    @property
+    def pending(self) -> list[Trial]:
+        """The trials that were asked for and not told yet."""
+        return [trial for trial in self.trials if trial.outcome is None]
+
+    def leave_pending(self) -> None:
+        """Keep `ask` from handing out the journal's pending trials, which someone is running."""
+        self._inherited.clear()
 
     @property
     def best(self) -> Trial | None:
-        row = self._samples.best()
+        self._learn()
+        row = self._searcher.samples.best()
         return None if row is None else self.trials[row]
 
     def result(self, message: str = "The study is open.") -> Result:
-        finished = [self.trials[row] for row in self._samples.finished]
-        if self.best is None and finished:
+        best = self.best
+        finished = [self.trials[row] for row in self._searcher.samples.finished]
+        if best is None and finished:
             reason = finished[0].reason or "it lies outside the space"
             message += f" No trial succeeded; the first one: {reason}."
-        return Result(self.best, finished, message, self.space, self.maximize, self.seed)
+        return Result(best, finished, message, self.space, self.maximize, self.seed)
 
-    def _next_x(self) -> Any | None:
-        if (self._insist_on_start or not self.trials) and self._proposals.is_free(self._start):
-            return self._start
-        return self._proposals.next(self._strategy)
+    def close(self) -> None:
+        """Free the journal for another writer. Nothing is lost if this is never called."""
+        if self._journal:
+            self._journal.close()
 
-    def _open(self, x: Any) -> Trial:
-        trial = Trial(len(self.trials), x)
-        self._samples.open(self.space.encode(x), inside=self.space.objection(x) is None)
-        self._proposals.take(x)
-        self.trials.append(trial)
-        return trial
+    def __enter__(self) -> Self:
+        return self
 
-    def _close(self, trial: Trial, outcome: Outcome) -> None:
-        trial.outcome = outcome
-        sign = -1 if self.maximize else 1
-        self._samples.close(trial.number, math.inf if trial.value is None else sign * trial.value)
-        with thread_pools().limit(limits=1), np.errstate(all="ignore"):
-            self._strategy.observe(trial.number)
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def restore(self, contents: Contents, max_replay: int) -> None:
+        """Fill an empty study from a journal's contents."""
+        if contents.header and (found := list(contents.header.differences(self._header()))):
+            raise JournalError(
+                f"{contents.path} belongs to another study: {'; '.join(found[:5])}. "
+                "Use the same space and direction, or name another file."
+            )
+        records = contents.records(self.space)
+        for record in records:
+            self._update_trials(record)
+        self._inherited.extend(self.pending)
+        short = len(self.trials) <= max_replay
+        searcher = replayed(self._start_searcher, records) if short else None
+        self._searcher = searcher or told(self._start_searcher, records)
+        if searcher is None and self.trials:
+            self._notices.append(Record(Event.RESTART))
+        if contents.budget() != self.budget:
+            self._notices.append(Record(Event.BUDGET, budget=int(self.budget)))
+
+    def _resume(self, journal: Journal, max_replay: int, keep_seed: bool) -> None:
+        contents = journal.read()
+        if contents.header and not keep_seed:
+            self.seed = contents.header.seed
+        self.restore(contents, max_replay)
+        if contents.header and contents.header.seed != self.seed:
+            logger.warning("%s holds trials made with seed %d.", journal.path, contents.header.seed)
+        journal.begin(contents, self._header())
+
+    def _header(self) -> Header:
+        return Header(self.space.describe(), (self.maximize,), int(self.seed))
+
+    def _start_searcher(self, stream: int) -> Searcher:
+        return Searcher(
+            self.space,
+            self._method,
+            budget=self.budget,
+            seed=self.seed,
+            maximize=self.maximize,
+            x0=self._x0,
+            stream=stream,
+        )
+
+    def _next_inherited(self) -> Trial | None:
+        while self._inherited:
+            if (trial := self._inherited.popleft()).outcome is None:
+                return trial
+        return None
+
+    def _next_new(self) -> Trial | None:
+        self._learn()
+        if (x := self._searcher.propose()) is None:
+            return None
+        self._commit(*self._notices, Record(Event.ASK, len(self.trials), x))
+        self._notices.clear()
+        return self.trials[-1]
+
+    def _commit(self, *records: Record) -> None:
+        """The disk changes first, so that memory never holds what a crash would lose."""
+        with uninterrupted():
+            if self._journal:
+                self._save(self._journal, records)
+            for record in records:
+                self._update_trials(record)
+            self._unlearned.extend(records)
+
+    def _save(self, journal: Journal, records: tuple[Record, ...]) -> None:
+        try:
+            journal.append([record.dump(self.space) for record in records])
+        except OSError as error:
+            message = f"Cannot write to the journal {journal.path}: {error.strerror}."
+            if outcome := (last := records[-1]).outcome:
+                x = self.space.dump(self.trials[last.trial].x if last.x is None else last.x)
+                gave = outcome.reason or ", ".join(map(repr, outcome.values))
+                message += f" This result is not saved: trial {last.trial} gave {gave} at x = {x}."
+            raise OSError(error.errno, message) from None
+
+    def _update_trials(self, record: Record) -> None:
+        if record.opens_trial:
+            self.trials.append(Trial(record.trial, record.x))
+        if record.outcome:
+            self.trials[record.trial].finish(record.outcome, record.x)
+
+    def _learn(self) -> None:
+        if self._unlearned:
+            with uninterrupted():
+                self._searcher.learn(self._unlearned.popleft() for _ in range(len(self._unlearned)))
 
     def _read(self, name: str, x: Any) -> Any:
         try:

@@ -22,6 +22,7 @@ class Outcome:
     values: tuple[float, ...] = ()
     constraints: tuple[float, ...] = ()
     reason: str | None = None
+    standard_errors: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, returned: Any) -> Self:
@@ -60,6 +61,12 @@ class Trial:
     def x(self) -> Any:
         """A fresh copy each time, so that an `f` that writes into it cannot alter the history."""
         return copy.copy(self._x)
+
+    def finish(self, outcome: Outcome, x: Any = None) -> None:
+        """For the study's use. An `x` replaces the one that was asked for."""
+        if x is not None:
+            self._x = x
+        self.outcome = outcome
 
     @property
     def status(self) -> Status:
