@@ -132,6 +132,7 @@ def _rounded(value: float, spread: float) -> str:
 
 
 def _sample(result: "Result") -> list["Trial"]:
-    most = int(np.clip(_MOST_ENTRIES // max(result.space.dim, 1), 50, _MOST_TRIALS))
+    width = max(len(result.space.feature_coordinates), 1)
+    most = int(np.clip(_MOST_ENTRIES // width, 50, _MOST_TRIALS))
     kept = set(np.random.default_rng(0).permutation(result.nfev)[:most].tolist())
     return [trial for i, trial in enumerate(result.trials) if i in kept or trial is result.best]

@@ -18,7 +18,7 @@ from lamcts.tree.partition import Node
 if TYPE_CHECKING:
     from lamcts.study import Result
 
-_SIDE = 300
+_SIDE = 250
 
 
 def plot_partition(

@@ -43,16 +43,14 @@ class Plane:
     def map(self, function: Callable[[Array], Any], side: int) -> tuple[Array, Array, Array]:
         """The positions along each axis, and `function` of the points in between, `(y, x)`."""
         history, space = self.history, self.history.space
-        side = int(np.clip(np.sqrt(_MOST_ENTRIES / space.dim), 20, side))
+        side = int(np.clip(np.sqrt(_MOST_ENTRIES / len(space.feature_coordinates)), 20, side))
         across, up = self.inputs[0], self.inputs[-1]
         line = history.line(across, side)
         starts = history.centre[None] if self.flat else history.line(up, side)
-        rows = []
-        for start in starts:
-            points = np.tile(start, (len(line), 1))
-            points[:, across] = line[:, across]
-            rows.append(function(space.snap(points)))
-        return space.values(line)[:, across], space.values(starts)[:, up], np.array(rows)
+        points = np.repeat(starts, len(line), axis=0)
+        points[:, across] = np.tile(line[:, across], len(starts))
+        grid = function(space.snap(points)).reshape(len(starts), len(line))
+        return space.values(line)[:, across], space.values(starts)[:, up], grid
 
     def landscape(self, f: Callable[[Any], Any]) -> tuple[Array, Array, Array]:
         return self.map(lambda points: self.history.evaluate(f, points), _LANDSCAPE_SIDE)

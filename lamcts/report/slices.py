@@ -48,7 +48,17 @@ def plot_slices(
         raise ValueError(f"axes holds {len(panels)} for {len(chosen)} inputs: pass one for each")
     for ax, input in zip(panels, chosen, strict=False):
         _plot_slice(ax, history, input, f)
-    panels[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize=9)
+    panels[0].legend(
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=4,
+        frameon=False,
+        fontsize=9,
+        handlelength=1.2,
+        handletextpad=0.4,
+        columnspacing=0.8,
+        borderaxespad=0,
+    )
     return panels[: len(chosen)]
 
 
@@ -63,7 +73,7 @@ def _plot_slice(ax: Axes, history: History, input: int, f: Callable[[Any], Any] 
     space, positions = history.space, history.positions[:, input]
     ax.set_yscale(value_scale(history.values))
     label_input(ax, "x", space, input)
-    label = "all trials"
+    label = "trials"
     ax.scatter(positions, history.values, 10, GREY, alpha=0.6, lw=0, label=label, rasterized=True)
     if len(failed := positions[np.isnan(history.values)]):
         style.mark_failures(ax, failed, history.result.maximize)
@@ -84,10 +94,10 @@ def _draw_curve(ax: Axes, history: History, input: int, f: Callable[[Any], Any] 
     look: dict[str, Any] = {"color": BLUE, "marker": marker, "markersize": 4}
     look["linestyle"] = "" if space.labels[input] else "-"
     if f is not None:
-        ax.plot(x, history.evaluate(f, points), label="f through the best", **look)
+        ax.plot(x, history.evaluate(f, points), label="f", **look)
     elif fit := model_of(history).fit:
         low, middle, high = history.sign * fit.band(space.features(points))
-        ax.plot(x, middle, label="predicted through the best", **look)
+        ax.plot(x, middle, label="predicted", **look)
         if space.labels[input]:
             ax.vlines(x, low, high, color=BLUE, alpha=0.25, linewidth=8)
         else:

@@ -32,7 +32,8 @@ class Leaf:
 def grown(history: History, depth: int) -> tuple[Node, list[Leaf]]:
     """The root, over the features of the trials, and its leaves from the best median down."""
     check_count("depth", depth, most=_DEEPEST)
-    features, places = history.space.features(history.points), ranks(history.losses)
+    points, places = history.points, ranks(history.losses)
+    features = history.space.features(points) if len(history.inputs) else points
     root = grow(features, places, KMeansSplitter(), _LEAF_SIZE, np.random.default_rng(0), depth)
     nodes = sorted(root.leaves(), key=lambda node: _median(history, node))
     colours = colormaps["RdYlBu"](np.linspace(0.83, 0.24, len(nodes)))
