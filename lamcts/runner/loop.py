@@ -14,6 +14,8 @@ from lamcts.runner.stops import Stops
 from lamcts.study import Exhausted, Result, Study, Trial
 from lamcts.study.interrupts import uninterrupted
 
+INTERRUPTED = "Interrupted."
+
 _BROKEN_AFTER = 10
 _LOOK_FOR_WORKERS_SECONDS = 0.5
 
@@ -30,7 +32,7 @@ def run(
         with closing(Progress(study, progress)) as line:
             return study.result(_Loop(study, evaluator, stops, line, argument).run())
     except KeyboardInterrupt:
-        return study.result("Interrupted.")
+        return study.result(INTERRUPTED)
     except Exception as error:
         vars(error)["result"] = study.result(f"Stopped by {type(error).__name__}.")
         error.add_note("The trials so far are in this exception's `result` attribute.")

@@ -2,7 +2,9 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,8 @@ from lamcts.space import Space, from_description
 from lamcts.study.contents import Contents, JournalError
 from lamcts.study.study import Study
 
-_DECLARED_BY_DATA = ("box", "named")
+# Searches on a table may keep to part of these spaces, which makes no difference to a reader.
+_CELLS = {"nasbench101": "lamcts.nas:NasBench101", "nasbench201": "lamcts.nas:NasBench201"}
 
 
 def read_journal(path: str | os.PathLike[str]) -> Study:
@@ -20,9 +23,10 @@ def read_journal(path: str | os.PathLike[str]) -> Study:
     contents = Contents(Path(path))
     if (header := contents.header) is None:
         raise JournalError(f"{path} is empty: its run has not begun")
-    declared = header.space.get("kind") in _DECLARED_BY_DATA
+    space = _space_for(header.space)
+    contents.header = replace(header, space=space.describe())
     study = Study(
-        from_description(header.space) if declared else _Opaque(header.space),
+        space,
         budget=contents.budget(),
         seed=header.seed,
         method="random",  # learns nothing, so it costs nothing
@@ -32,10 +36,17 @@ def read_journal(path: str | os.PathLike[str]) -> Study:
     return study
 
 
-class _Opaque(Space):
-    """Stands in for a space that only code can build, such as one of architectures."""
+def _space_for(description: dict[str, Any]) -> Space:
+    kind = str(description.get("kind"))
+    if kind in _CELLS:
+        return resolve_name(_CELLS[kind])()
+    return from_description(description) if kind in ("box", "named") else _Opaque(description)
 
-    names = ()
+
+class _Opaque(Space):
+    """Stands in for a space that only its own script can build."""
+
+    names = ("x",)
 
     def __init__(self, description: dict[str, Any]) -> None:
         self._description = description
@@ -47,7 +58,7 @@ class _Opaque(Space):
         return x
 
     def encode(self, x: Any) -> Array:
-        return np.empty(0)
+        return np.full(1, 0.5)
 
     def decode(self, point: Array) -> None:
         return None

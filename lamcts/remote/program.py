@@ -1,0 +1,109 @@
+"""An external program as an objective."""
+
+import itertools
+import os
+import re
+import subprocess
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from lamcts.remote.worker import WORKER_VARIABLE
+
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+STDOUT, STDERR = "stdout.log", "stderr.log"
+
+
+class ProgramError(ValueError):
+    """The program gave no value."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """Runs `command` in a folder of its own under `folder`.
+
+    Attributes:
+        inputs: The text of a template for each file to write there first.
+        output: The file, in that folder, that holds the value.
+        pattern: Finds the value in its last matching line. Without it, the last line is the value.
+        here: The folder that `{here}` stands for.
+    """
+
+    command: list[str]
+    inputs: dict[str, str]
+    output: str
+    pattern: re.Pattern[str] | None
+    folder: Path
+    here: Path
+
+    def __call__(self, job: tuple[int, Mapping[str, str | None]]) -> float:
+        """For a trial's number and its parameters as text, which is None for an inactive one."""
+        trial, parameters = job
+        worker = os.environ.get(WORKER_VARIABLE, "0")
+        texts = {"here": str(self.here), "trial": str(trial), "worker": worker, **parameters}
+        folder = self._fresh_folder(trial)
+        for name, template in self.inputs.items():
+            lines = (_filled(line, texts) or "" for line in template.splitlines(keepends=True))
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text("".join(lines), "utf-8", "surrogateescape", newline="")
+        with (folder / STDOUT).open("wb") as out, (folder / STDERR).open("wb") as err:
+            arguments = self._arguments(texts)
+            ended = subprocess.run(
+                arguments, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+            )
+        if ended.returncode:
+            complaint = _last(_lines(folder / STDERR)) or "nothing on standard error"
+            raise ProgramError(f"exit status {ended.returncode}: {complaint:.300}")
+        return self._value(folder / self.output)
+
+    def _fresh_folder(self, trial: int) -> Path:
+        """A trial that was cut off must not find its earlier output, nor destroy it."""
+        names = (f"{trial:05}" + (f"-{n}" if n > 1 else "") for n in itertools.count(1))
+        folder = next(path for name in names if not (path := self.folder / name).exists())
+        folder.mkdir(parents=True)
+        return folder
+
+    def _arguments(self, texts: Mapping[str, str | None]) -> list[str]:
+        arguments: list[str] = []
+        for before, word in itertools.pairwise(["", *self.command]):
+            if (filled := _filled(word, texts)) is not None:
+                arguments.append(filled)
+            elif PLACEHOLDER.fullmatch(word) and re.fullmatch(r"--?\w[\w.-]*", before):
+                arguments.pop()  # the option goes with its value
+        return arguments
+
+    def _value(self, output: Path) -> float:
+        if not output.is_file():
+            raise ProgramError(f"the program wrote no {self.output}: check program.output")
+        if self.pattern is None:
+            text = _last(_lines(output))
+        else:
+            matches = (match for line in _lines(output) for match in self.pattern.finditer(line))
+            if (text := _last(match[1] or "" for match in matches)) is None:
+                raise ProgramError(f"no line of {self.output} matches program.pattern")
+        try:
+            # Fortran writes its exponents with a D.
+            return float(re.sub(r"(?<=[\d.])[dD](?=[+-]?\d)", "e", text or ""))
+        except ValueError:
+            raise ProgramError(
+                f"{self.output} gives {text or ''!r:.80}, which is not a number: "
+                "end it with a line that holds only the value, or set program.pattern"
+            ) from None
+
+
+def _filled(template: str, texts: Mapping[str, str | None]) -> str | None:
+    """None if it names only inactive parameters. Braces around anything else are kept."""
+    named = [texts[name] for name in PLACEHOLDER.findall(template) if name in texts]
+    if named and all(text is None for text in named):
+        return None
+    return PLACEHOLDER.sub(lambda match: texts.get(match[1], match[0]) or "", template)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        yield from filter(None, map(str.strip, file))
+
+
+def _last(texts: Iterator[str]) -> str | None:
+    return next(iter(deque(texts, maxlen=1)), None)
