@@ -72,7 +72,7 @@ def images():
     save("slices", report.plot_slices(result, inputs=["lr", "layers", "solver"])[0])
 
     problem = lamcts.problems.get("rastrigin-2")
-    f = problem.objective(0)
+    f = problem.objective(1)
     results = {
         method: lamcts.optimize(f, problem.space, budget=120, seed=0, method=method)
         for method in ("lamcts", "cmaes", "genetic")

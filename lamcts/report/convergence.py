@@ -12,6 +12,7 @@ from lamcts.report.style import (
     BLUE,
     GREY,
     axes,
+    drawable,
     mark_failures,
     note,
     tidy,
@@ -28,14 +29,15 @@ def plot_convergence(result: "Result", ax: Axes | None = None) -> Axes:
     ax = axes(ax)
     if not result.trials:
         return note(ax, "No trial has finished.")
-    numbers, values = np.array([trial.number for trial in result.trials]), values_of(result.trials)
+    numbers = np.array([trial.number for trial in result.trials])
+    values, best = drawable(values_of(result.trials)), drawable(_best_so_far(result))
     if result.best:
         ax.set_yscale(value_scale(values))
         ax.scatter(
             numbers, values, 12, GREY, alpha=0.6, linewidths=0, label="trial", rasterized=True
         )
-        ax.step(numbers, best_so_far(result), where="post", lw=2, color=BLUE, label="best so far")
-        ax.scatter(result.best.number, result.fun, label="best", **BEST)
+        ax.step(numbers, best, where="post", lw=2, color=BLUE, label="best so far")
+        ax.scatter(result.best.number, best[-1], label="best", **BEST)
     else:
         ax.set_yticks([])
     if len(failed := numbers[np.isnan(values)]):
@@ -48,7 +50,7 @@ def plot_convergence(result: "Result", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def best_so_far(result: "Result") -> Array:
+def _best_so_far(result: "Result") -> Array:
     """`(nfev,)`: NaN until the first success. Trials outside the space do not count."""
     sign, best = -1 if result.maximize else 1, np.nan
     curve = values_of(result.trials)

@@ -7,7 +7,16 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from lamcts.arrays import Array
-from lamcts.report.style import COLOURS, DASHES, axes, plain, tidy, value_scale, whole_numbers
+from lamcts.report.style import (
+    COLOURS,
+    DASHES,
+    axes,
+    drawable,
+    plain,
+    tidy,
+    value_scale,
+    whole_numbers,
+)
 
 
 def plot_curves(curves: Mapping[str, ArrayLike], ax: Axes | None = None) -> Axes:
@@ -40,6 +49,7 @@ def _quartiles(name: str, curves: ArrayLike) -> Array:
     if runs.ndim != 2 or runs.size == 0:
         raise ValueError(f"curves[{name!r}] has shape {runs.shape}: pass (runs, evaluations)")
     runs[~np.isfinite(runs)] = np.nan
+    runs = drawable(runs)
     rising = np.nansum(np.diff(runs)) > 0
     runs[np.isnan(runs)] = -np.inf if rising else np.inf
     low, high = np.quantile(runs, [0.25, 0.75], axis=0, method="nearest")

@@ -109,7 +109,7 @@ class History:
     def value_text(self, loss: float) -> str:
         """A loss in the user's sign, with the digits that tell it from the best."""
         finite = self.losses[np.isfinite(self.losses)]
-        gap = max(loss, np.median(finite)) - finite.min()
+        gap = max(loss, np.quantile(finite, 0.5, method="lower")) - finite.min()
         return _rounded(self.sign * loss, gap or np.ptp(finite))
 
 

@@ -47,10 +47,10 @@ def write_html(result: "Result", path: str | os.PathLike[str]) -> Path:
         statements=statements(history),
         bullet=BULLET,
         pictures=dict(_pictures(history)),
-        best=list(_cells(result, result.best).items()) if result.best else [],
+        best=list(_cells(result, result.best, 10).items()) if result.best else [],
         most_variables=_MOST_VARIABLES,
         columns=_columns(history),
-        trials=[(trial, _cells(result, trial)) for trial in _best_trials(result)],
+        trials=[(trial, _cells(result, trial, 6)) for trial in _best_trials(result)],
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8", errors="replace")
@@ -100,13 +100,13 @@ def _columns(history: History) -> list[str]:
     return [space.names[input] for input in leading(history, _MOST_COLUMNS)]
 
 
-def _cells(result: "Result", trial: "Trial") -> dict[str, str]:
+def _cells(result: "Result", trial: "Trial", digits: int) -> dict[str, str]:
     """Each variable that the trial has, as text."""
     space, x = result.space, trial.x
     if space.variables == ("x",) and not isinstance(x, dict):
         return {"x": space.show(x)}
     texts = space.to_texts(x)
     return {
-        name: f"{value:.6g}" if isinstance(value, float) else texts[name]
+        name: f"{value:.{digits}g}" if isinstance(value, float) else texts[name]
         for name, value in parameters(space, x).items()
     }

@@ -8,12 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from lamcts.arrays import Array, Rows
+from lamcts.report.grown import GrownTree
 from lamcts.report.history import history_of
 from lamcts.report.plane import Plane, contour_levels
 from lamcts.report.style import BEST, GREY, axes, note
-from lamcts.report.tree import Leaf, grown, median_text
-from lamcts.tree.partition import Node
 
 if TYPE_CHECKING:
     from lamcts.study import Result
@@ -39,19 +37,19 @@ def plot_partition(
     if not result.success:
         return note(axes(ax), "No trial succeeded, so there is nothing to split.")
     plane = Plane(history, inputs)
-    root, leaves = grown(history, depth)
+    tree = GrownTree(history, depth)
     ax = axes(ax, (6.8, 4.6))
     plane.frame(ax)
-    _fill(ax, plane, root, leaves)
+    _fill(ax, plane, tree)
     if f is not None:
         _contours(ax, plane, f)
     succeeded = np.isfinite(history.losses)
-    for leaf in leaves:
+    for leaf in tree.leaves:
         marks = plane.marks[leaf.node.rows[succeeded[leaf.node.rows]]]
         ax.scatter(*marks.T, 14, color=leaf.colour, ec="black", lw=0.6, zorder=3, rasterized=True)
     keys: list[Any] = [
-        Patch(color=leaf.colour, label=f"{leaf.letter}: {median_text(history, leaf.node)}")
-        for leaf in leaves
+        Patch(color=leaf.colour, label=f"{leaf.letter}: {tree.median_text(leaf.node)}")
+        for leaf in tree.leaves
     ]
     keys.append(ax.scatter(*plane.best, label="best", clip_on=False, **BEST))
     if not succeeded.all():
@@ -62,20 +60,10 @@ def plot_partition(
     return ax
 
 
-def _fill(ax: Axes, plane: Plane, root: Node, leaves: list[Leaf]) -> None:
-    places = {leaf.node: place for place, leaf in enumerate(leaves)}
-
-    def route(node: Node, features: Array) -> Rows:
-        found = np.full(len(features), places.get(node, 0))
-        if node.children and len(features):
-            good = node.children[0].path[-1][0](features)
-            for child, side in zip(node.children, (good, ~good), strict=True):
-                found[side] = route(child, features[side])
-        return found
-
-    x, y, owners = plane.map(lambda p: route(root, plane.history.space.features(p)), _SIDE)
-    colours = ListedColormap([leaf.colour for leaf in leaves])
-    look: dict[str, Any] = {"cmap": colours, "vmin": -0.5, "vmax": len(leaves) - 0.5}
+def _fill(ax: Axes, plane: Plane, tree: GrownTree) -> None:
+    x, y, owners = plane.map(tree.route, _SIDE)
+    colours = ListedColormap([leaf.colour for leaf in tree.leaves])
+    look: dict[str, Any] = {"cmap": colours, "vmin": -0.5, "vmax": len(tree.leaves) - 0.5}
     if plane.flat:
         y, owners = np.array([0.25, 0.75]), np.repeat(owners, 2, axis=0)
         look["transform"] = ax.get_xaxis_transform()

@@ -10,7 +10,7 @@ from matplotlib.collections import PathCollection
 from lamcts.arrays import Array, Mask
 from lamcts.report.history import History
 from lamcts.report.model import leading
-from lamcts.report.style import FAILED, label_input, mark_failures, value_scale
+from lamcts.report.style import FAILED, drawable, label_input, mark_failures, value_scale
 
 _MOST_ENTRIES = 1_000_000
 _LANDSCAPE_SIDE = 100
@@ -36,9 +36,11 @@ class Plane:
                 name = history.space.names[input]
                 raise ValueError(f"{name!r} is absent at the best point: name another input")
         self.flat = len(self.inputs) == 1
-        self.marks = np.column_stack([history.positions[:, self.inputs], history.values])[:, :2]
+        self.marks = np.column_stack([history.positions[:, self.inputs], drawable(history.values)])[
+            :, :2
+        ]
         centre = history.space.values(history.centre[None])[0, self.inputs]
-        self.best = np.append(centre, history.result.fun)[:2]
+        self.best = drawable(np.append(centre, history.result.fun))[:2]
 
     def map(self, function: Callable[[Array], Any], side: int) -> tuple[Array, Array, Array]:
         """The positions along each axis, and `function` of the points in between, `(y, x)`."""
@@ -53,13 +55,13 @@ class Plane:
         return space.values(line)[:, across], space.values(starts)[:, up], grid
 
     def landscape(self, f: Callable[[Any], Any]) -> tuple[Array, Array, Array]:
-        return self.map(lambda points: self.history.evaluate(f, points), _LANDSCAPE_SIDE)
+        return self.map(lambda points: drawable(self.history.evaluate(f, points)), _LANDSCAPE_SIDE)
 
     def frame(self, ax: Axes) -> None:
         """Label the axes and span the bounds."""
         history, space = self.history, self.history.space
         for side, input in zip("xy", self.inputs, strict=False):
-            label_input(ax, side, space, input)
+            label_input(ax, side, history, input)
             ends = space.values(history.line(input, 2))[[0, -1], input]
             if space.levels[input] and not space.logarithmic[input]:
                 ends += np.array([-0.5, 0.5]) * np.ptp(ends) / (space.levels[input] - 1)

@@ -94,5 +94,5 @@ def _options(
     chosen = options[order[: np.searchsorted(counts[order].cumsum(), needed) + 1]]
     if len(chosen) > _MOST_OPTIONS:
         return None
-    words = " or ".join(history.text(input, option) for option in chosen)
+    words = " or ".join(history.text(input, option) for option in np.sort(chosen))
     return Range(input, f"is {words}", np.isin(positions, chosen))

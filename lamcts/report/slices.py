@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from lamcts.report import style
 from lamcts.report.history import History, history_of
 from lamcts.report.model import leading, model_of
-from lamcts.report.style import BEST, BLUE, GREY, label_input, note, tidy, value_scale
+from lamcts.report.style import BEST, BLUE, GREY, drawable, label_input, note, tidy, value_scale
 
 if TYPE_CHECKING:
     from lamcts.study import Result
@@ -72,15 +72,17 @@ def add_panels(figure: Figure, n: int) -> list[Axes]:
 def _plot_slice(ax: Axes, history: History, input: int, f: Callable[[Any], Any] | None) -> None:
     space, positions = history.space, history.positions[:, input]
     ax.set_yscale(value_scale(history.values))
-    label_input(ax, "x", space, input)
+    label_input(ax, "x", history, input)
     label = "trials"
-    ax.scatter(positions, history.values, 10, GREY, alpha=0.6, lw=0, label=label, rasterized=True)
+    ax.scatter(
+        positions, drawable(history.values), 10, GREY, alpha=0.6, lw=0, label=label, rasterized=True
+    )
     if len(failed := positions[np.isnan(history.values)]):
         style.mark_failures(ax, failed, history.result.maximize)
     if history.present()[input]:
         _draw_curve(ax, history, input, f)
         best = space.values(history.centre[None])[0, input]
-        ax.scatter(best, history.result.fun, label="best", **BEST)
+        ax.scatter(best, drawable(np.array(history.result.fun)), label="best", **BEST)
     else:
         ax.set_title("absent at the best point", fontsize="small", color=GREY, loc="right")
     ax.set_ylabel("Value")
@@ -90,13 +92,13 @@ def _plot_slice(ax: Axes, history: History, input: int, f: Callable[[Any], Any] 
 def _draw_curve(ax: Axes, history: History, input: int, f: Callable[[Any], Any] | None) -> None:
     space, points = history.space, history.line(input, _STEPS)
     x = space.values(points)[:, input]
-    marker = "o" if len(points) < 30 else ""
+    marker = "o" if len(points) < 30 or space.labels[input] else ""
     look: dict[str, Any] = {"color": BLUE, "marker": marker, "markersize": 4}
     look["linestyle"] = "" if space.labels[input] else "-"
     if f is not None:
-        ax.plot(x, history.evaluate(f, points), label="f", **look)
+        ax.plot(x, drawable(history.evaluate(f, points)), label="f", **look)
     elif fit := model_of(history).fit:
-        low, middle, high = history.sign * fit.band(space.features(points))
+        low, middle, high = drawable(history.sign * fit.band(space.features(points)))
         ax.plot(x, middle, label="predicted", **look)
         if space.labels[input]:
             ax.vlines(x, low, high, color=BLUE, alpha=0.25, linewidth=8)

@@ -11,7 +11,7 @@ from matplotlib.scale import LinearScale, LogScale, ScaleBase, SymmetricalLogSca
 from matplotlib.ticker import MaxNLocator
 
 from lamcts.arrays import Array
-from lamcts.space import Space
+from lamcts.report.history import History
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -23,6 +23,7 @@ BEST: dict[str, Any] = {"marker": "*", "s": 220, "c": ORANGE, "edgecolors": "bla
 FAILED: dict[str, Any] = {"marker": "x", "s": 20, "c": "black", "linewidths": 0.8}
 
 _WIDE = 30
+_LARGEST = 1e100
 _MOST_TICKS = 12
 
 
@@ -43,9 +44,14 @@ def plain(text: object, width: int = 32) -> str:
     return line.replace("$", r"\$")
 
 
+def drawable(values: Array) -> Array:
+    """Penalties such as the largest float overflow Matplotlib's axes, so they are drawn lower."""
+    return np.clip(values, -_LARGEST, _LARGEST)
+
+
 def value_scale(values: Array) -> ScaleBase:
     """Logarithmic if the values span orders of magnitude, which a linear scale would hide."""
-    values = values[np.isfinite(values)]
+    values = drawable(values[np.isfinite(values)])
     sizes = np.abs(values[values != 0])
     if len(sizes) == 0:
         return LinearScale(None)
@@ -76,9 +82,9 @@ def whole_numbers(axis: Axis) -> None:
     axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
-def label_input(ax: Axes, side: str, space: Space, input: int) -> None:
+def label_input(ax: Axes, side: str, history: History, input: int) -> None:
     """Put an input's name, scale and choices on the "x" or the "y" axis."""
-    axis = ax.xaxis if side == "x" else ax.yaxis
+    space, axis = history.space, ax.xaxis if side == "x" else ax.yaxis
     axis.set_label_text(plain(space.names[input]))
     if space.logarithmic[input]:
         ax.set(**{f"{side}scale": "log"})
@@ -87,7 +93,7 @@ def label_input(ax: Axes, side: str, space: Space, input: int) -> None:
         texts = [plain(labels[tick], 18) for tick in ticks]
         slanted = side == "x" and sum(map(len, texts)) > 24
         axis.set_ticks(ticks, texts, **({"rotation": 35, "ha": "right"} if slanted else {}))
-    elif space.levels[input]:
+    elif space.levels[input] and not (history.positions[:, input] % 1 > 0).any():
         whole_numbers(axis)
     else:
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

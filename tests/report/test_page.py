@@ -51,7 +51,9 @@ def test_users_text_stays_text(tmp_path):
         pytest.param(sum, [(2, 2)], 5, 2, id="all fixed"),
         pytest.param(lambda x: 0, [(0, 1)] * 2, 20, 4, id="constant"),
         pytest.param(lambda x: x[1] if x[1] < 0.8 else None, [(3, 3), (0, 1)], 40, 5, id="a line"),
-        pytest.param(lambda x: x[0] - 0.2 if x[0] < 0.5 else 1e19, [(0, 1)], 40, 5, id="penalty"),
+        pytest.param(
+            lambda x: x[0] - 0.2 if x[0] < 0.5 else 1.7e308, [(0, 1)], 40, 5, id="penalty"
+        ),
     ],
 )
 def test_odd_runs_get_the_pictures_that_they_can(f, bounds, budget, shown, tmp_path):

@@ -120,6 +120,7 @@ def test_named_inputs_keep_their_scales_and_choices(tuning):
     assert ax.get_xlim() == pytest.approx((1e-5, 1e-1))
     assert texts(ax.get_yticklabels()) == ["sgd", "adam", "rms"]
 
+    assert "of 4 inputs" in report.plot_tree(tuning).get_title()
     assert set(texts(report.plot_importance(tuning).get_yticklabels())[:2]) == {"lr", "solver"}
     solver, momentum = report.plot_slices(tuning, inputs=["solver", "momentum"])
     assert np.nanargmax(solver.lines[0].get_ydata()) == 1
