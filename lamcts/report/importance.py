@@ -8,7 +8,6 @@ from matplotlib.ticker import PercentFormatter
 from lamcts.report.history import history_of
 from lamcts.report.model import model_of
 from lamcts.report.style import BLUE, GREY, axes, note, plain, tidy
-from lamcts.report.words import without_model
 
 if TYPE_CHECKING:
     from lamcts.study import Result
@@ -18,10 +17,9 @@ _MOST_BARS = 15
 
 def plot_importance(result: "Result", ax: Axes | None = None) -> Axes:
     """Each input's share of the effect on the value. A hollow bar could be due to chance."""
-    history = history_of(result)
-    model, ax = model_of(history), axes(ax)
+    model, ax = model_of(history_of(result)), axes(ax)
     if model.fit is None:
-        return note(ax, without_model(history, model))
+        return note(ax, model.obstacle)
     effects = model.effects[:_MOST_BARS]
     for shown, label in ((True, "shown to matter"), (False, "could be chance")):
         if bars := {i: e.share for i, e in enumerate(effects) if e.shown == shown}:

@@ -18,6 +18,10 @@ _LEAST_SHARE = 0.01
 _FOLDS = 5
 _SHUFFLES = 3
 _NEGLIGIBLE = 0.006  # an error in rank, which is in (0, 1)
+_NO_PATTERN = (
+    "No pattern shows: a model of these trials cannot be shown to predict held-out ones better "
+    "than chance. The function may be too noisy or too rugged for so few trials."
+)
 
 
 @dataclass(frozen=True)
@@ -47,32 +51,48 @@ class Model:
         skill: The part of the variance of held-out ranks that it predicts.
         fit: None unless it predicts better than chance.
         effects: From the largest share down; empty without a fit.
+        obstacle: Why there is no fit, in words.
     """
 
     rows: Rows
     skill: float = 0.0
     fit: Fit | None = None
     effects: tuple[Effect, ...] = ()
+    obstacle: str = ""
 
 
 @functools.lru_cache(maxsize=1)
 def model_of(history: History) -> Model:
     rows = history.spread(np.isfinite(history.losses))
-    losses = history.losses[rows]
-    if len(history.inputs) == 0 or len(rows) < FEWEST_TRIALS or losses.min() == losses.max():
-        return Model(rows)
-    features = history.space.features(history.points[rows])
-    with threadpool_limits(1):
-        dealt = np.random.default_rng(0).permutation(len(rows)) % _FOLDS
-        masks = [dealt == fold for fold in range(_FOLDS)]
-        folds = [(mask, likeliest_columns(features[~mask], losses[~mask])) for mask in masks]
-        checks = [_CrossValidation(features, losses, folds, warp) for warp in WARPS]
-        check = max(checks, key=_CrossValidation.skill)
-        if check.doubt() * len(checks) >= DOUBT:
-            return Model(rows)
-        effects = check.effects(history.space.feature_coordinates)
-        fit = Fit(features, losses, likeliest_columns(features, losses), check.warp)
-    return Model(rows, check.skill(), fit, effects)
+    if len(history.inputs) == 0:
+        obstacle = "This space has no inputs that can be varied one at a time."
+    elif len(rows) < FEWEST_TRIALS:
+        obstacle = (
+            f"Telling which inputs matter takes {FEWEST_TRIALS} successful trials that lie apart, "
+            f"and this run has {len(rows)}."
+        )
+    elif len(set(history.losses[rows])) == 1:
+        obstacle = "The successful trials that lie apart all have the same value."
+    else:
+        try:
+            with threadpool_limits(1):
+                return _learn(history, rows)
+        except np.linalg.LinAlgError as error:
+            obstacle = f"No model could be fitted to these trials: {error}."
+    return Model(rows, obstacle=obstacle)
+
+
+def _learn(history: History, rows: Rows) -> Model:
+    features, losses = history.space.features(history.points[rows]), history.losses[rows]
+    dealt = np.random.default_rng(0).permutation(len(rows)) % _FOLDS
+    masks = [dealt == fold for fold in range(_FOLDS)]
+    folds = [(mask, likeliest_columns(features[~mask], losses[~mask])) for mask in masks]
+    checks = [_CrossValidation(features, losses, folds, warp) for warp in WARPS]
+    check = max(checks, key=_CrossValidation.skill)
+    if check.doubt() * len(checks) >= DOUBT:
+        return Model(rows, obstacle=_NO_PATTERN)
+    fit = Fit(features, losses, likeliest_columns(features, losses), check.warp)
+    return Model(rows, check.skill(), fit, check.effects(history.space.feature_coordinates))
 
 
 def leading(history: History, most: int) -> list[int]:

@@ -46,7 +46,7 @@ def plot_partition(
     succeeded = np.isfinite(history.losses)
     for leaf in tree.leaves:
         marks = plane.marks[leaf.node.rows[succeeded[leaf.node.rows]]]
-        ax.scatter(*marks.T, 14, color=leaf.colour, ec="black", lw=0.6, zorder=3, rasterized=True)
+        ax.scatter(*marks.T, s=14, color=leaf.colour, ec="black", lw=0.6, zorder=3, rasterized=True)
     keys: list[Any] = [
         Patch(color=leaf.colour, label=f"{leaf.letter}: {tree.median_text(leaf.node)}")
         for leaf in tree.leaves

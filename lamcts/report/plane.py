@@ -10,7 +10,7 @@ from matplotlib.collections import PathCollection
 from lamcts.arrays import Array, Mask
 from lamcts.report.history import History
 from lamcts.report.model import leading
-from lamcts.report.style import FAILED, drawable, label_input, mark_failures, value_scale
+from lamcts.report.style import FAILED, drawable, label_input, landscape_scale, mark_failures
 
 _MOST_ENTRIES = 1_000_000
 _LANDSCAPE_SIDE = 100
@@ -68,7 +68,7 @@ class Plane:
             ax.set(**{f"{side}lim": ends})
         if self.flat:
             ax.set_ylabel("Value")
-            ax.set_yscale(value_scale(history.values))
+            ax.set_yscale(landscape_scale(history))
 
     def crosses(self, ax: Axes, failed: Mask) -> PathCollection:
         """Mark the trials that failed."""

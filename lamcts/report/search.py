@@ -81,8 +81,12 @@ class _Scene:
         if f is not None:
             _shade(ax, plane, f)
         self.order = _places(history)
-        colours = {"c": self.order, "vmin": 0, "vmax": max(history.result.nfev - 1, 1)}
-        self.dots = ax.scatter(*plane.marks.T, 18, ec="black", lw=0.4, zorder=3, **colours)
+        colours: dict[str, Any] = {
+            "c": self.order,
+            "vmin": 0,
+            "vmax": max(history.result.nfev - 1, 1),
+        }
+        self.dots = ax.scatter(*plane.marks.T, s=18, ec="black", lw=0.4, zorder=3, **colours)
         self.crosses = plane.crosses(ax, np.zeros(len(self.order), dtype=bool))
         self.rings = ax.scatter([], [], 70, fc="none", ec=RED, lw=1.5, zorder=4)
         self.star = ax.scatter([], [], **BEST)

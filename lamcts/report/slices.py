@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from lamcts.report import style
 from lamcts.report.history import History, history_of
 from lamcts.report.model import leading, model_of
-from lamcts.report.style import BEST, BLUE, GREY, drawable, label_input, note, tidy, value_scale
+from lamcts.report.style import BEST, BLUE, GREY, drawable, label_input, landscape_scale, note, tidy
 
 if TYPE_CHECKING:
     from lamcts.study import Result
@@ -71,12 +71,10 @@ def add_panels(figure: Figure, n: int) -> list[Axes]:
 
 def _plot_slice(ax: Axes, history: History, input: int, f: Callable[[Any], Any] | None) -> None:
     space, positions = history.space, history.positions[:, input]
-    ax.set_yscale(value_scale(history.values))
+    ax.set_yscale(landscape_scale(history))
     label_input(ax, "x", history, input)
-    label = "trials"
-    ax.scatter(
-        positions, drawable(history.values), 10, GREY, alpha=0.6, lw=0, label=label, rasterized=True
-    )
+    values = drawable(history.values)
+    ax.scatter(positions, values, 10, GREY, alpha=0.6, lw=0, label="trials", rasterized=True)
     if len(failed := positions[np.isnan(history.values)]):
         style.mark_failures(ax, failed, history.result.maximize)
     if history.present()[input]:

@@ -49,19 +49,28 @@ def drawable(values: Array) -> Array:
     return np.clip(values, -_LARGEST, _LARGEST)
 
 
-def value_scale(values: Array) -> ScaleBase:
-    """Logarithmic if the values span orders of magnitude, which a linear scale would hide."""
+def value_scale(values: Array, depths: bool = True) -> ScaleBase:
+    """Logarithmic if the values span orders of magnitude, which a linear scale would hide.
+
+    Without `depths`, it stays linear below the typical size and only tames the outliers.
+    """
     values = drawable(values[np.isfinite(values)])
     sizes = np.abs(values[values != 0])
     if len(sizes) == 0:
         return LinearScale(None)
-    # Values that change sign come near zero by chance, so there only outliers count.
-    small = np.median(sizes) if values.min() < 0 < values.max() else sizes.min()
+    # Values that change sign come near zero by chance.
+    depths = depths and not values.min() < 0 < values.max()
+    small = sizes.min() if depths else np.median(sizes)
     if sizes.max() / _WIDE < small:
         return LinearScale(None)
-    if values.min() > 0:
+    if depths and values.min() > 0:
         return LogScale(None)
-    return SymmetricalLogScale(None, linthresh=10 ** np.ceil(np.log10(small)))
+    return SymmetricalLogScale(None, linthresh=10 ** np.ceil(np.log10(max(small, 1 / _LARGEST))))
+
+
+def landscape_scale(history: History) -> ScaleBase:
+    """For values along an input, where the last digits of a converged search are only a spike."""
+    return value_scale(history.values[history.spread(np.isfinite(history.losses))], depths=False)
 
 
 def tidy(ax: Axes) -> None:
@@ -91,8 +100,10 @@ def label_input(ax: Axes, side: str, history: History, input: int) -> None:
     elif labels := space.labels[input]:
         ticks = range(0, len(labels), -(-len(labels) // _MOST_TICKS))
         texts = [plain(labels[tick], 18) for tick in ticks]
-        slanted = side == "x" and sum(map(len, texts)) > 24
-        axis.set_ticks(ticks, texts, **({"rotation": 35, "ha": "right"} if slanted else {}))
+        if side == "x" and sum(map(len, texts)) > 24:
+            axis.set_ticks(ticks, texts, rotation=35, ha="right")
+        else:
+            axis.set_ticks(ticks, texts)
     elif space.levels[input] and not (history.positions[:, input] % 1 > 0).any():
         whole_numbers(axis)
     else:

@@ -55,26 +55,9 @@ def statements(history: History) -> Iterator[str]:
         yield from _failures(history)
 
 
-def without_model(history: History, model: Model) -> str:
-    """Why nothing can be said of the inputs."""
-    if len(history.inputs) == 0:
-        return "This space has no inputs that can be varied one at a time."
-    if len(model.rows) < FEWEST_TRIALS:
-        return (
-            f"Telling which inputs matter takes {FEWEST_TRIALS} successful trials that lie apart, "
-            f"and there {'is' if len(model.rows) == 1 else 'are'} {len(model.rows)}."
-        )
-    if len(set(history.losses[model.rows])) == 1:
-        return "The successful trials that lie apart all have the same value."
-    return (
-        "No pattern shows: a model of these trials predicts held-out ones no better than chance. "
-        "The function may be too noisy or too rugged for so few trials."
-    )
-
-
 def _findings(history: History, model: Model) -> Iterator[str]:
     if model.fit is None:
-        yield without_model(history, model)
+        yield model.obstacle
         return
     yield (
         f"A model of {len(model.rows)} trials that lie apart predicts {model.skill:.0%} of the "

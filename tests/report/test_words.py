@@ -84,13 +84,21 @@ def test_says_when_the_best_point_is_at_a_bound():
 @pytest.mark.parametrize(
     ("f", "budget", "words"),
     [
-        (sum, 5, "takes 15 successful trials that lie apart, and there are 5"),
+        (sum, 5, "takes 15 successful trials that lie apart, and this run has 5"),
         (lambda x: 3, 30, "all have the same value"),
         (lambda x: None, 5, "no best point after 5 trials. 5 trials failed with: returned None"),
     ],
 )
 def test_says_why_there_is_nothing_to_say(f, budget, words):
     assert words in explained(f, [(0, 1)] * 2, budget)
+
+
+def test_a_failed_fit_is_reported(monkeypatch):
+    def fail(*arguments):
+        raise np.linalg.LinAlgError("not positive definite")
+
+    monkeypatch.setattr("lamcts.models.gp.GaussianProcess.fit", fail)
+    assert "No model could be fitted" in explained(sum, [(0, 1)] * 2)
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)
