@@ -65,7 +65,9 @@ def value_scale(values: Array, depths: bool = True) -> ScaleBase:
         return LinearScale(None)
     if depths and values.min() > 0:
         return LogScale(None)
-    return SymmetricalLogScale(None, linthresh=10 ** np.ceil(np.log10(max(small, 1 / _LARGEST))))
+    decade = 10 ** np.ceil(np.log10(max(small, 1 / _LARGEST)))
+    # Just above it, or rounding puts the tick of the decade below on top of zero's.
+    return SymmetricalLogScale(None, linthresh=1.001 * decade)
 
 
 def landscape_scale(history: History) -> ScaleBase:
