@@ -55,15 +55,18 @@ class _Gaussian(Population):
         kind = CMA if dim <= MAX_FULL_COVARIANCE else SepCMA
         seed = int(origin.task.rng.integers(2**32))
         self._cma = kind(origin.centre.copy(), width, seed=seed, population_size=self.size)
-        self._unused: list[Member] = []
+        self._results: list[Member] = []
+        self._next = self._first_current = self._first_usable = 0  # numbers of members
 
     def breed(self, number: int) -> Array:
+        self._next = number + 1
         return self._cma.ask()
 
-    def select(self, members: list[Member], generation: int) -> None:
-        # Draws from a distribution that is long gone would wreck the step size.
-        recent = [one for one in self._unused + members if one.generation >= generation - 1]
-        self._unused = sorted(recent, key=lambda member: member.loss)
-        if len(self._unused) >= self.size:
-            chosen, self._unused = self._unused[: self.size], []
+    def select(self, members: list[Member]) -> None:
+        # Draws from before the previous distribution would wreck the step size.
+        self._results += [member for member in members if member.number >= self._first_usable]
+        if len(self._results) >= self.size:
+            chosen = sorted(self._results, key=lambda member: member.loss)[: self.size]
             self._cma.tell([(member.genes, rank) for rank, member in enumerate(chosen)])
+            self._results = []
+            self._first_usable, self._first_current = self._first_current, self._next

@@ -49,6 +49,6 @@ class _Cloud(Population):
     def breed(self, number: int) -> Array:
         return self._rng.normal(self._mean, self._width)
 
-    def select(self, members: list[Member], generation: int) -> None:
+    def select(self, members: list[Member]) -> None:
         if np.isfinite(members[0].loss):
             self._mean = members[0].point

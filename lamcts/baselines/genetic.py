@@ -63,7 +63,7 @@ class _Pool(Population):
         # Cauchy steps mostly refine, but now and then leave a basin or switch a category.
         return child + mutated * self._mutation * rng.standard_cauchy(dim)
 
-    def select(self, members: list[Member], generation: int) -> None:
+    def select(self, members: list[Member]) -> None:
         self._count += len(members)
         self._ranked += [(one.loss, one.point) for one in members if np.isfinite(one.loss)]
         self._ranked = sorted(self._ranked, key=lambda pair: pair[0])[: _POOL_LIMITS[1]]

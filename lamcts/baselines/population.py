@@ -44,7 +44,6 @@ class Member:
     """An individual: its `genes` as they were bred, and the `point` that they were repaired to."""
 
     number: int
-    generation: int
     genes: Array
     point: Array
     loss: float = np.nan
@@ -66,7 +65,7 @@ class Population(ABC):
         """The genes `(dim,)` of the member with this number. They may lie outside the cube."""
 
     @abstractmethod
-    def select(self, members: list[Member], generation: int) -> None:
+    def select(self, members: list[Member]) -> None:
         """End a generation with `size` or more members, best first. Some may be older ones."""
 
 
@@ -111,7 +110,7 @@ class Generations(Strategy):
             point = self._fence(fold(genes))
             if task.is_new(point):
                 break
-        self._pending[len(task.samples)] = Member(self._births, self._generation, genes, point)
+        self._pending[len(task.samples)] = Member(self._births, genes, point)
         self._births += 1
         return point
 
@@ -161,7 +160,7 @@ class Generations(Strategy):
 
     def _select(self, population: Population) -> None:
         members, self._results = sorted(self._results, key=lambda member: member.loss), []
-        population.select(members, self._generation)
+        population.select(members)
         self._generation += 1
         self.finished = bool(
             self._lowest == np.inf

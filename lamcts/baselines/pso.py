@@ -64,7 +64,7 @@ class _Swarm(Population):
         self._placed[i] = True
         return self._positions[i].copy()
 
-    def select(self, members: list[Member], generation: int) -> None:
+    def select(self, members: list[Member]) -> None:
         for member in members:
             i = member.number % self.size
             if member.loss < self._losses[i]:

@@ -56,8 +56,8 @@ def test_cmaes_restarts_once_it_has_converged():
 
 def test_cmaes_reaches_a_corner_and_copes_with_many_inputs():
     assert history("cmaes", 3, 200, np.sum)[1].min() == 0
-    values = history("cmaes", 500, 120)[1]
-    assert values[-20:].mean() < values[1:21].mean()
+    values = history("cmaes", 500, 120, np.sum)[1]
+    assert values[-20:].mean() < values[1:21].mean() - 5
 
 
 def test_particles_keep_their_momentum():
