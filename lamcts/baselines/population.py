@@ -93,6 +93,19 @@ class Generations(Strategy):
         self._restarts = 0
         self._begin(task)
 
+    def _begin(self, task: Task) -> None:
+        self._task = task
+        self.finished = False
+        self._first_row = len(task.samples)  # earlier rows are another search's
+        self._rows = [row for row in task.known if self._is_usable(row)]
+        best = task.samples.best(self._rows)
+        self._leader = task.start if best is None else task.samples.points[best].copy()
+        self._lowest = np.inf if best is None else float(task.samples.losses[best])
+        self._population: Population | None = None
+        self._pending: dict[int, Member] = {}
+        self._results: list[Member] = []
+        self._births = self._first_birth = self._generation = self._last_gain = 0
+
     def propose(self) -> Array:
         if self.finished:
             self._restarts += 1
@@ -129,19 +142,6 @@ class Generations(Strategy):
                 self._population = None
         elif member.number >= self._first_birth:
             self._results.append(replace(member, point=point, loss=loss))
-
-    def _begin(self, task: Task) -> None:
-        self._task = task
-        self.finished = False
-        self._first_row = len(task.samples)  # earlier rows are another search's
-        self._rows = [row for row in task.known if self._is_usable(row)]
-        best = task.samples.best(self._rows)
-        self._leader = task.start if best is None else task.samples.points[best].copy()
-        self._lowest = np.inf if best is None else float(task.samples.losses[best])
-        self._population: Population | None = None
-        self._pending: dict[int, Member] = {}
-        self._results: list[Member] = []
-        self._births = self._first_birth = self._generation = self._last_gain = 0
 
     def _is_usable(self, row: int) -> bool:
         samples = self._task.samples

@@ -54,7 +54,7 @@ class _Swarm(Population):
     def breed(self, number: int) -> Array:
         i = number % self.size
         if self._placed[i]:
-            goals = self._bests[[i, self._losses.argmin()]]
+            goals = self._bests[[i, int(self._losses.argmin())]]
             pulls = self._rng.uniform(0, self._settings.attraction, goals.shape)
             self._velocities[i] *= self._settings.inertia
             self._velocities[i] += (pulls * (goals - self._positions[i])).sum(axis=0)

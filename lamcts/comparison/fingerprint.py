@@ -7,6 +7,7 @@ defaults, closure and the globals that it names, and stops at installed librarie
 import copyreg
 import hashlib
 import io
+import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -74,8 +75,7 @@ def _contents(thing: Any) -> Iterable[object]:
     if isinstance(thing, ModuleType):
         return (thing.__name__,)
     if isinstance(thing, CodeType):
-        signature = thing.co_varnames, thing.co_argcount, thing.co_kwonlyargcount, thing.co_flags
-        return thing.co_code, thing.co_exceptiontable, thing.co_consts, thing.co_names, signature
+        return _code(thing)
     if isinstance(thing, FunctionType):
         return _function(thing)
     if isinstance(thing, type):
@@ -87,6 +87,13 @@ def _contents(thing: Any) -> Iterable[object]:
     if hasattr(type(thing), "cache_info") or isinstance(thing, staticmethod | classmethod):
         return (thing.__wrapped__,)
     return () if isinstance(thing, _WITHOUT_STATE) else _state(thing)
+
+
+def _code(code: CodeType) -> Iterable[object]:
+    """Without its place in a file, and with the environment variables that it names."""
+    signature = code.co_varnames, code.co_argcount, code.co_kwonlyargcount, code.co_flags
+    variables = [os.environ.get(word) for word in code.co_consts if isinstance(word, str)]
+    return code.co_code, code.co_exceptiontable, code.co_consts, code.co_names, signature, variables
 
 
 def _function(f: FunctionType) -> Iterable[object]:
@@ -124,7 +131,7 @@ def _class(cls: type) -> Iterable[object]:
         for name, member in vars(cls).items()
         if isinstance(member, FunctionType) or not (name[:2] == "__" or name in _BOOKKEEPING)
     }
-    # What a dataclass generates says nothing that its fields and its instances do not.
+    # A dataclass's own wraps a set of the threads that are inside it.
     members.pop("__repr__", None)
     return cls.__qualname__, cls.__bases__, members
 
@@ -143,5 +150,5 @@ def _state(thing: Any) -> Iterable[object]:
     reducer = copyreg.dispatch_table.get(type(thing))
     recipe = reducer(thing) if reducer else thing.__reduce_ex__(4)
     if isinstance(recipe, str):
-        return recipe, getattr(thing, "__wrapped__", None)
+        return recipe, getattr(thing, "__module__", None), getattr(thing, "__wrapped__", None)
     return [type(thing), *(list(part) if isinstance(part, Iterator) else part for part in recipe)]

@@ -15,7 +15,7 @@ from lamcts.comparison.files import CURVES, PLOT, write_curves, write_plot
 from lamcts.comparison.results import Comparison, Key
 from lamcts.comparison.run import Run
 from lamcts.comparison.store import Store
-from lamcts.comparison.workers import perform_all
+from lamcts.comparison.workers import Work, perform_all
 from lamcts.problems import Problem
 from lamcts.runner.progress import is_watched
 from lamcts.study.study import MAX_BUDGET
@@ -82,9 +82,11 @@ def compare(
 
     keys = [Key(p, m, seed) for seed in seeds for p in problems for m in methods]
     store = None if folder is None else Store(Path(folder, "runs"), problems, methods)
-    runs = {key: run for key in keys if store and resume and (run := store.load(key))}
+    if store and not resume:
+        store.discard(keys)
+    runs = {key: run for key in keys if store and (run := store.load(key))}
     resumed = len(runs)
-    work = {k: (problems[k.problem], methods[k.method], k.seed) for k in keys if k not in runs}
+    work = {k: (problems[k.problem], methods[k.method]) for k in keys if k not in runs}
     runs |= _perform(work, jobs, store, _progress(len(keys), resumed, quiet))
 
     ordered = {key: runs[key] for key in sorted(keys)}
@@ -101,9 +103,7 @@ def compare(
     return comparison
 
 
-def _perform(
-    work: Mapping[Key, tuple[Any, ...]], jobs: int | None, store: Store | None, progress: tqdm
-) -> dict[Key, Run]:
+def _perform(work: Work, jobs: int | None, store: Store | None, progress: tqdm) -> dict[Key, Run]:
     runs = {}
     with progress, closing(perform_all(work, jobs)) as finishing:
         for key, run in finishing:

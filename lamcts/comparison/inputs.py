@@ -9,6 +9,7 @@ import sysconfig
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from inspect import getattr_static
 from pathlib import Path
 from typing import Any
 
@@ -46,12 +47,13 @@ def watching_files() -> Iterator[Stamps]:
     finally:
         _watchers.pop()
         for name, module in list(sys.modules.items()):
-            file = getattr(module, "__dict__", {}).get("__file__")
+            file = getattr_static(module, "__file__", None)  # without waking lazy modules
             # The main script and this package change often, and are told apart by fingerprints.
             if not isinstance(file, str) or name == "__main__" or file.startswith(_OURS):
                 continue
             if not is_library(file) or not ("." in name or name in sys.stdlib_module_names):
-                stamps[_portable(file)] = _stamp_on_loading(file, id(module.__spec__))
+                load = id(getattr_static(module, "__spec__", None))
+                stamps[_portable(file)] = _stamp_on_loading(file, load)
 
 
 @functools.cache

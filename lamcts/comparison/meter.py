@@ -34,7 +34,7 @@ class Meter:
         self.first_failure: str | None = None
 
     def __call__(self, x: Any) -> float:
-        if len(self.values) == self._budget:
+        if len(self.values) >= self._budget:
             raise BudgetSpent
         began = time.process_time()
         try:

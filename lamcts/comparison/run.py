@@ -4,7 +4,7 @@ import random
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from sys import modules
@@ -54,15 +54,15 @@ class Run:
         return sign * np.minimum.accumulate(losses)
 
 
-def perform(problem: Problem, method: Entrant, seed: int) -> Run:
-    """Never raises: a crash is part of the record."""
+def perform(problem: Problem, method: Entrant, seed: int, crowded: bool = False) -> Run:
+    """A crash is part of the record. On `crowded` cores, the objective gets one thread too."""
     meter, error, seconds, warm = None, None, 0.0, True
     with watching_files() as inputs, _seeded_globally(seed):
         try:
             f = problem.objective(seed)
             _load(method, problem)
             with _one_thread() as usual_threads:
-                meter = Meter(f, problem.budget, usual_threads)
+                meter = Meter(f, problem.budget, nullcontext if crowded else usual_threads)
                 loaded, began = len(modules), time.process_time()
                 with suppress(BudgetSpent):
                     _search(meter, problem, method, seed)
@@ -70,7 +70,7 @@ def perform(problem: Problem, method: Entrant, seed: int) -> Run:
                 warm = len(modules) == loaded
         except (Exception, SystemExit) as crash:
             error = Outcome.of(crash).reason
-    values = np.array(meter.values if meter else [])
+    values = np.array(meter.values[: problem.budget] if meter else [])
     if meter and meter.first_failure and np.isnan(values).all():
         error = f"every evaluation failed, the first with: {meter.first_failure}"
     return Run(values, seconds, warm, error, inputs)

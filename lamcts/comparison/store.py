@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +56,11 @@ class Store:
             "inputs": run.inputs,
         }
         self._path(key).write_text(json.dumps(record), encoding="utf-8")
+
+    def discard(self, keys: Iterable[Key]) -> None:
+        """Or an interrupted fresh start would later be resumed as a mixture of old and new."""
+        for key in keys:
+            self._path(key).unlink(missing_ok=True)
 
     def _path(self, key: Key) -> Path:
         identity = FORMAT, self._problems[key.problem], self._methods[key.method], key.seed

@@ -150,6 +150,15 @@ def test_a_function_whose_state_is_hidden_is_never_reused(caplog):
     assert "cannot be resumed" in caplog.text
 
 
+def test_an_environment_variable_is_part_of_the_function_that_names_it(monkeypatch):
+    def f(x):
+        return x[0] * float(os.environ["LOAD"])
+
+    for load, resumed in [("1", 0), ("2", 0), ("1", 2)]:
+        monkeypatch.setenv("LOAD", load)
+        assert compare(f, "random", bounds=[(0, 1)]).resumed == resumed
+
+
 def test_a_fingerprint_ends_on_cycles_and_tells_types_apart():
     loop = []
     loop.append(loop)
