@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from lamcts.comparison.inputs import PACKAGE, is_library
+from lamcts.space.options import Options
 
 _PLAIN = (type(None), type(...), bool, int, float, complex, str)
 _WITHOUT_STATE = (io.IOBase, type(threading.Lock()), type(threading.RLock()))
@@ -144,9 +145,13 @@ def _is_installed(name: str | None) -> bool:
 
 
 def _state(thing: Any) -> Iterable[object]:
-    """What pickling would save."""
+    """What pickling would save, less the addresses that differ from process to process."""
     if "torch" in sys.modules and isinstance(thing, sys.modules["torch"].Tensor):
-        return (thing.numpy(force=True),)  # its pickle holds an address
+        return (thing.numpy(force=True),)
+    if isinstance(thing, Options):
+        return Options, thing.choices, thing.ordered
+    if type(thing).__name__ == "fortran":  # a routine of LAPACK, which cannot be pickled
+        return (repr(thing),)
     reducer = copyreg.dispatch_table.get(type(thing))
     recipe = reducer(thing) if reducer else thing.__reduce_ex__(4)
     if isinstance(recipe, str):

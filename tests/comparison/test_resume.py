@@ -10,6 +10,7 @@ import pytest
 import lamcts
 from lamcts.baselines.cmaes import CmaEs
 from lamcts.comparison.fingerprint import fingerprint
+from lamcts.space import as_space
 
 compare = partial(lamcts.compare, jobs=1, quiet=True, plot=False, budget=6, seeds=2)
 
@@ -164,3 +165,12 @@ def test_a_fingerprint_ends_on_cycles_and_tells_types_apart():
     loop.append(loop)
     prints = [fingerprint(thing) for thing in (loop, [[]], 1, 1.0, "1", True, (1,), [1], {1})]
     assert None not in prints and len(set(prints)) == len(prints)
+
+
+def test_our_own_settings_and_spaces_can_be_recognised():
+    def space(last):
+        return fingerprint(as_space({"layers": lamcts.Choice([[64], [64, last]])}))
+
+    assert space(64) == space(64) != space(32)
+    assert fingerprint(lamcts.LaMCTS()) == fingerprint(lamcts.LaMCTS())
+    assert fingerprint(lamcts.LaMCTS()) != fingerprint(lamcts.LaMCTS(leaf_size=7))
