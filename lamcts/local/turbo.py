@@ -7,16 +7,18 @@ import numpy as np
 from lamcts.arrays import Array
 from lamcts.local.opening import Opening
 from lamcts.local.restarts import Restarts
-from lamcts.local.running_model import RunningModel
 from lamcts.models import Posterior, Surrogate
 from lamcts.models.gp import GaussianProcess
+from lamcts.models.losses import fill_failures
 from lamcts.models.surrogate import SmoothPosterior
 from lamcts.search import Strategy, Task
 
 _FIRST_SIDE, _LONGEST_SIDE, _SHORTEST_SIDE = 0.8, 1.6, 2**-7
 _MAX_CANDIDATES = 1000
-_SHORTLIST = 100
+_SHORTLIST = 30
 _MAX_HALVINGS = 10
+_MAX_TRAINING_SAMPLES = 300
+_TUNE_EVERY = 5
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ class _Run(Strategy):
     def __init__(self, surrogate: Surrogate, task: Task) -> None:
         self._task = task
         self._opening = Opening(task)
-        self._model = RunningModel(surrogate, task.samples)
+        self._surrogate = surrogate
+        self._posterior: Posterior | None = None
         self._side = BoxSide(patience=max(4, task.dim))
         self._first_row = len(task.samples)
         self._rows = list(task.known)
@@ -67,10 +70,11 @@ class _Run(Strategy):
         task = self._task
         if self._centre is None or not self._opening.over or len(self._rows) < 3:
             return self._opening.propose()
-        posterior = self._model.given(np.array(self._rows))
-        candidates = self._candidates(task.samples.points[self._centre], posterior.lengthscales)
+        centre = task.samples.points[self._centre]
+        posterior = self._posterior = self._fit(centre)
+        candidates = self._candidates(centre, posterior.lengthscales)
+        ranked = self._thompson_order(posterior, candidates, centre)
         self._steps.add(len(task.samples))
-        ranked = _thompson_order(posterior, candidates, task)
         return next(filter(task.is_new, ranked), ranked[0])
 
     def observe(self, row: int) -> None:
@@ -93,6 +97,20 @@ class _Run(Strategy):
         spread = np.quantile(earlier[np.isfinite(earlier)], 0.25, method="lower") - best
         return bool(losses[row] < best - 1e-3 * max(spread, 0))
 
+    def _fit(self, centre: Array) -> Posterior:
+        """A model of the run's nearest points, in units of the box.
+
+        A model of the whole run would take the ripples inside a small box for noise.
+        """
+        samples = self._task.samples
+        offsets = (samples.points[self._rows] - centre) / self._side.length
+        count = min(5 * self._task.dim + 10, _MAX_TRAINING_SAMPLES)
+        nearest = np.argsort(np.linalg.norm(offsets, axis=1))[:count]
+        losses = fill_failures(samples.losses[self._rows][nearest])
+        # Tuning starts afresh, since hyperparameters that suited a larger box are a trap.
+        previous = self._posterior if len(self._steps) % _TUNE_EVERY else None
+        return self._surrogate.fit(offsets[nearest], losses, previous, tune=previous is None)
+
     def _candidates(self, centre: Array, lengthscales: Array) -> Array:
         """Points in both the box and the region, each with about 20 coordinates moved."""
         task = self._task
@@ -108,16 +126,16 @@ class _Run(Strategy):
             reach = reach / 2
         return task.region.sample(_SHORTLIST, task.rng)
 
+    def _thompson_order(self, posterior: Posterior, candidates: Array, centre: Array) -> Array:
+        """The likeliest winners among `candidates`, from the lowest up in one draw of the loss.
 
-def _thompson_order(posterior: Posterior, candidates: Array, task: Task) -> Array:
-    """The likeliest winners among `candidates`, from the lowest up in one draw of their losses.
-
-    A joint draw takes cubic time, and a candidate with a poor lower bound would rarely win it.
-    """
-    mean, std = posterior.predict(candidates)
-    shortlist = task.space.snap(candidates[np.argsort(mean - 2 * std)[:_SHORTLIST]])
-    if isinstance(posterior, SmoothPosterior):
-        drawn = posterior.draw(shortlist, task.rng)
-    else:
-        drawn = task.rng.normal(*posterior.predict(shortlist))
-    return shortlist[np.argsort(drawn)]
+        A joint draw takes cubic time, and a candidate with a poor lower bound would rarely win it.
+        """
+        mean, std = posterior.predict((candidates - centre) / self._side.length)
+        shortlist = self._task.space.snap(candidates[np.argsort(mean - 2 * std)[:_SHORTLIST]])
+        offsets = (shortlist - centre) / self._side.length
+        if isinstance(posterior, SmoothPosterior):
+            drawn = posterior.draw(offsets, self._task.rng)
+        else:
+            drawn = self._task.rng.normal(*posterior.predict(offsets))
+        return shortlist[np.argsort(drawn)]

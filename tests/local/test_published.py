@@ -8,7 +8,6 @@ import pytest
 import lamcts
 from lamcts.baselines.random import RandomSearch
 from lamcts.local.bo import BayesianOptimization
-from lamcts.local.running_model import MAX_TRAINING_SAMPLES
 from lamcts.local.turbo import BoxSide, Turbo
 from lamcts.models.gp import GaussianProcess
 from lamcts.search import Method
@@ -103,7 +102,7 @@ def test_added_results_replace_the_opening_and_the_training_set_is_bounded(searc
     for x in [[0.5, 0.5], *np.random.default_rng(0).random((600, 2))]:
         study.add(x, bowl(np.array(x)))
     assert bowl(study.ask().x) < 0.01
-    assert 100 < model.sizes[0] <= MAX_TRAINING_SAMPLES
+    assert 20 <= model.sizes[0] <= 300
 
 
 def test_bayesian_optimization_spreads_a_batch():
@@ -132,6 +131,14 @@ def test_turbo_finishes_after_seven_halvings():
         lambda x: 1, SQUARE, method=turbo, callback=lambda trial: turbo.strategies[0].finished
     )
     assert result.nfev == 5 + 7 * 4
+
+
+def test_turbo_resolves_ripples_once_its_box_is_small():
+    def rippled(x):
+        return 20 * bowl(x) + (1 - np.cos(60 * (x - 0.3))).sum()
+
+    x = lamcts.optimize(rippled, [(0, 1)] * 4, budget=90, seed=0, method="turbo").x
+    assert np.cos(60 * (x - 0.3)).min() > 0.9
 
 
 def test_turbo_starts_afresh_after_a_collapse():
