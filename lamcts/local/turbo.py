@@ -95,7 +95,7 @@ class _Run(Strategy):
         earlier = losses[self._rows]
         best = losses[self._centre]
         spread = np.quantile(earlier[np.isfinite(earlier)], 0.25, method="lower") - best
-        return bool(losses[row] < best - 1e-3 * max(spread, 0))
+        return bool(losses[row] < best - 1e-3 * max(float(spread), 0))
 
     def _fit(self, centre: Array) -> Posterior:
         """A model of the run's nearest points, in units of the box.
