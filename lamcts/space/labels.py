@@ -36,6 +36,10 @@ def label(thing: Any) -> str:
         return thing.__name__
     if isinstance(thing, set | frozenset):  # their order changes with the process's hash seed
         return "{" + ", ".join(sorted(map(label, thing))) + "}"
+    if type(thing) in (list, tuple, dict):
+        parts = _parts(thing)
+        ends = {list: "[]", tuple: "()", dict: "{}"}[type(thing)]
+        return ends[0] + ", ".join(parts) + "," * (ends == "()" and len(parts) == 1) + ends[1]
     if type(thing).__repr__ is object.__repr__:
         return f"{type(thing).__name__}({', '.join(_settings(thing))})"
     return " ".join(_ADDRESS.sub("", repr(thing)).split())
@@ -44,6 +48,15 @@ def label(thing: Any) -> str:
 def native(thing: Any) -> Any:
     """Python's own types in place of NumPy's."""
     return thing.tolist() if isinstance(thing, np.ndarray | np.generic) else thing
+
+
+def _parts(container: Any) -> list[str]:
+    def part(item: Any) -> str:
+        return repr(native(item)) if isinstance(item, str) else label(item)
+
+    if isinstance(container, dict):
+        return [f"{part(key)}: {part(item)}" for key, item in container.items()]
+    return list(map(part, container))
 
 
 def _settings(thing: Any) -> list[str]:

@@ -24,26 +24,37 @@ class Options(Axis):
     def __init__(self, declared: Choice) -> None:
         check_flag("ordered", declared.ordered)
         self.ordered = bool(declared.ordered)
-        self.choices = _distinct(_listed(declared.choices))
+        # A repeat would be evaluated twice.
+        self.choices = [*{_identity(each): each for each in _listed(declared.choices)}.values()]
         self.levels, self.span = len(self.choices), (0, len(self.choices) - 1)
         self.unordered = not self.ordered and self.levels > 2
         self.labels = tuple(_numbered([label(choice) for choice in self.choices]))
+        self._by_label = dict(zip(self.labels, self.choices, strict=True))
         self._data = [as_data(choice) for choice in self.choices]
         self._by_data: dict[str, int] = {}
         for index, data in enumerate(self._data):
             if _json(data) in self._by_data:
                 self._data[index] = f"{label(self.choices[index])} #{index + 1}"
             self._by_data[_json(self._data[index])] = index
-        self._by_identity = {id(choice): index for index, choice in enumerate(self.choices)}
+        self._index_choices()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._index_choices()  # the objects of a copy have other ids
+
+    def _index_choices(self) -> None:
+        self._by_id = {id(choice): index for index, choice in enumerate(self.choices)}
+        self._by_value = {_identity(choice): index for index, choice in enumerate(self.choices)}
 
     def value(self, position: float) -> Any:
         return self.choices[int(position)]
 
     def position(self, value: Any) -> int:
-        index = self._by_identity.get(id(value))
-        if index is not None and self.choices[index] is value:  # a copied space has stale ids
+        if (index := self._by_id.get(id(value))) is not None:
             return index
-        for alike in (_identical, _twins, _same_number):
+        if (index := self._by_value.get(_identity(value))) is not None:
+            return index
+        for alike in (_twins, _same_number):
             matches = [i for i, choice in enumerate(self.choices) if alike(choice, value)]
             if len(matches) == 1:
                 return matches[0]
@@ -53,8 +64,10 @@ class Options(Axis):
         return self.choices[self.position(value)]
 
     def parse(self, text: str) -> Any:
+        if text in self._by_label:
+            return self._by_label[text]
         # Spreadsheets turn True into TRUE, and 0.001 into 1.00E-03.
-        for tidy in (str, str.strip, lambda words: "".join(words.split()).casefold()):
+        for tidy in (str.strip, lambda words: "".join(words.split()).casefold()):
             matches = [i for i, known in enumerate(self.labels) if tidy(known) == tidy(text)]
             if len(matches) == 1:
                 return self.choices[matches[0]]
@@ -101,12 +114,9 @@ def _listed(choices: Any) -> list[Any]:
     return sorted(choices, key=label) if isinstance(choices, set | frozenset) else list(choices)
 
 
-def _distinct(choices: list[Any]) -> list[Any]:
-    """Without repeats, which would be evaluated twice. True, 1 and 1.0 are three choices."""
-    first: dict[str | int, Any] = {}
-    for choice in choices:
-        first.setdefault(repr(native(choice)) if _is_plain(choice) else id(choice), choice)
-    return list(first.values())
+def _identity(thing: Any) -> str | int:
+    """Plain data goes by its value and type, so True, 1 and 1.0 are three choices."""
+    return repr(native(thing)) if _is_plain(thing) else id(thing)
 
 
 def _numbered(labels: list[str]) -> list[str]:
@@ -122,10 +132,6 @@ def _is_plain(thing: Any) -> bool:
     if isinstance(thing, list | tuple | dict):
         return all(map(_is_plain, thing.items() if isinstance(thing, dict) else thing))
     return thing is None or isinstance(thing, str | int | float | np.generic)
-
-
-def _identical(choice: Any, value: Any) -> bool:
-    return choice is value
 
 
 def _twins(choice: Any, value: Any) -> bool:

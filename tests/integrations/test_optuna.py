@@ -121,6 +121,17 @@ def test_a_finite_conditional_space_is_covered_before_anything_repeats():
     assert len(study.trials) == 12
 
 
+@pytest.mark.filterwarnings("ignore:Choices for a categorical")
+def test_choices_may_be_lists():
+    def objective(trial):
+        sizes = trial.suggest_categorical("sizes", [[8], [8, 8], [8, 8, 8]])
+        return trial.suggest_int("skip", 0, 1) if len(sizes) > 1 else 2
+
+    study = new_study()
+    study.optimize(objective, n_trials=5)
+    assert len(set(map(repr, settings(study)))) == 5
+
+
 def test_a_condition_on_a_float_does_not_stall_the_search():
     def objective(trial):
         x = trial.suggest_float("x", 0, 1)

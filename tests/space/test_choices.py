@@ -22,7 +22,8 @@ class Plain:
 
 words = set("abcdefgh")
 choices = [Plain(1), Plain, lambda: 1, lambda: 2, functools.partial(lambda: 3), (Plain(2), words)]
-print(json.dumps(as_space({"c": Choice(choices), "set": Choice(words)}).describe()))
+space = as_space({"c": Choice(choices), "set": Choice(words)})
+print(json.dumps(space.describe() | {"labels": space.labels}))
 """
 
 

@@ -12,7 +12,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, IntD
 from optuna.trial import FrozenTrial, TrialState
 
 from lamcts.integrations.lists import as_choice
-from lamcts.space import Choice, Float, Int, NamedSpace
+from lamcts.space import Float, Int, NamedSpace
 from lamcts.space.parameters import Parameter
 
 # A range that has changed more often than this is computed by the objective, not edited by hand.
@@ -78,7 +78,7 @@ def infer(trials: Sequence[FrozenTrial]) -> Guess:
         distribution = _hull(history) if name in guess.moving else history[-1]
         when = None
         if not all(name in params for params in complete):
-            when = _condition(name, complete, guess.parameters)
+            when = _condition(name, complete, guess.distributions)
             if when is None:
                 guess.loose.add(name)
         guess.distributions[name] = distribution
@@ -94,28 +94,31 @@ def declare(distribution: Any) -> Parameter:
 
 
 def _condition(
-    name: str, trials: list[dict[str, Any]], earlier: dict[str, Parameter]
+    name: str, trials: list[dict[str, Any]], earlier: dict[str, BaseDistribution]
 ) -> dict[str, list[Any]] | None:
     """The earlier parameter whose value has so far told whether `name` is suggested, if any."""
     best, fewest = None, np.inf
-    for parent, declared in earlier.items():
-        if not (branches := _branches(declared)):
+    having = [trial for trial in trials if name in trial]
+    for parent, distribution in earlier.items():
+        if not (branches := _branches(distribution)) or not all(parent in t for t in having):
             continue
-        present = {trial.get(parent, ...) for trial in trials if name in trial}
-        absent = {trial[parent] for trial in trials if name not in trial and parent in trial}
+        number = distribution.to_internal_repr  # a choice itself may be unhashable
+        present = {number(trial[parent]) for trial in having}
+        absent = {number(t[parent]) for t in trials if name not in t and parent in t}
         # Values that have not been tried yet count as having the parameter.
-        allowed = [value for value in branches if value not in absent]
+        allowed = [value for value in branches if number(value) not in absent]
         # The fewer values it takes to explain the pattern, the less likely that is chance.
-        if allowed and not present & {..., *absent} and len(present | absent) <= fewest:
+        if allowed and not present & absent and len(present | absent) <= fewest:
             best, fewest = {parent: allowed}, len(present | absent)
     return best
 
 
-def _branches(declared: Parameter) -> Sequence[Any]:
-    if isinstance(declared, Choice):
-        return list(declared.choices)
-    if isinstance(declared, Int) and declared.high - declared.low < _MOST_BRANCHES * declared.step:
-        return range(declared.low, declared.high + 1, declared.step)
+def _branches(distribution: BaseDistribution) -> Sequence[Any]:
+    if isinstance(distribution, CategoricalDistribution):
+        return distribution.choices
+    if isinstance(distribution, IntDistribution):
+        values = range(distribution.low, distribution.high + 1, distribution.step)
+        return () if values[_MOST_BRANCHES:] else values
     return ()
 
 
