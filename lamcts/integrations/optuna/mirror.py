@@ -78,7 +78,10 @@ class Mirror:
         if self._study is None:
             return
         if asked := self._asked.pop(trial.number, None):
-            self._study.tell(asked, self._loss(trial))
+            # Enqueued values override one proposal. Any other difference, such as a parameter
+            # that another sampler pins, would recur, so it counts as part of the objective.
+            ran = self.guess.values(trial) if "fixed_params" in trial.system_attrs else None
+            self._study.tell(asked, self._loss(trial), ran)
         elif (x := self.guess.values(trial)) is not None:
             self._study.add(x, self._loss(trial))
 

@@ -52,9 +52,7 @@ class LaMCTSSampler(BaseSampler):
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
         with self._lock:
-            mirror = self._mirrored(study, trial)
-            # A trial enqueued in part would not be the one that the search asked for.
-            x = None if trial.system_attrs.get("fixed_params") else mirror.propose(trial.number)
+            x = self._mirrored(study, trial).propose(trial.number)
         if x is None:
             return {name: self._draw(trial, name, each) for name, each in search_space.items()}
         return {name: value for name, value in x.items() if name in search_space}
