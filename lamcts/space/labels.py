@@ -37,9 +37,7 @@ def label(thing: Any) -> str:
     if isinstance(thing, set | frozenset):  # their order changes with the process's hash seed
         return "{" + ", ".join(sorted(map(label, thing))) + "}"
     if type(thing) in (list, tuple, dict):
-        parts = _parts(thing)
-        ends = {list: "[]", tuple: "()", dict: "{}"}[type(thing)]
-        return ends[0] + ", ".join(parts) + "," * (ends == "()" and len(parts) == 1) + ends[1]
+        return _container(thing)
     if type(thing).__repr__ is object.__repr__:
         return f"{type(thing).__name__}({', '.join(_settings(thing))})"
     return " ".join(_ADDRESS.sub("", repr(thing)).split())
@@ -50,13 +48,16 @@ def native(thing: Any) -> Any:
     return thing.tolist() if isinstance(thing, np.ndarray | np.generic) else thing
 
 
-def _parts(container: Any) -> list[str]:
+def _container(thing: list[Any] | tuple[Any, ...] | dict[Any, Any]) -> str:
+    """Like its repr, with labels for the items."""
+
     def part(item: Any) -> str:
         return repr(native(item)) if isinstance(item, str) else label(item)
 
-    if isinstance(container, dict):
-        return [f"{part(key)}: {part(item)}" for key, item in container.items()]
-    return list(map(part, container))
+    if isinstance(thing, dict):
+        return "{" + ", ".join(f"{part(key)}: {part(item)}" for key, item in thing.items()) + "}"
+    items = ", ".join(map(part, thing))
+    return f"[{items}]" if isinstance(thing, list) else f"({items}{',' * (len(thing) == 1)})"
 
 
 def _settings(thing: Any) -> list[str]:

@@ -35,7 +35,8 @@ class Spy(Strategy):
 
     @property
     def losses(self):
-        return self.task.samples.losses.tolist()
+        """Those of all trials but the last, which ended after the sampler's last call."""
+        return self.task.samples.losses[self.task.samples.finished].tolist()
 
 
 def new_study(method="lamcts", **options):
@@ -158,7 +159,7 @@ def test_an_edited_range_is_searched_and_old_trials_still_inform():
     study.optimize(lambda trial: trial.suggest_float("x", 0, 1), n_trials=4)
     study.optimize(lambda trial: trial.suggest_float("x", 5, 6), n_trials=4)
     assert spy.task.space.describe()["parameters"]["x"]["low"] == 5
-    assert spy.task.samples.inside.tolist() == [False] * 4 + [True] * 4
+    assert spy.task.samples.inside[:7].tolist() == [False] * 4 + [True] * 3
 
 
 def test_failed_and_pruned_trials_never_look_good():
@@ -177,7 +178,7 @@ def test_failed_and_pruned_trials_never_look_good():
         return endings[trial.number]
 
     study.optimize(objective, n_trials=len(endings), catch=ArithmeticError)
-    assert spy.losses[:-1] == [1, 2, 3, np.inf, 2, 9, np.inf]
+    assert spy.losses == [1, 2, 3, np.inf, 2, 9, np.inf]
 
 
 def test_runs_under_hyperband_which_shows_the_sampler_one_bracket_at_a_time():
@@ -201,7 +202,7 @@ def test_enqueued_trials_are_recorded_as_they_ran():
     study.enqueue_trial({"x": 0.125})
     study.optimize(bowl, n_trials=2)
     assert spy.task.start.tolist() == [0.25, 0.75]
-    assert spy.task.samples.points.tolist() == [[*t.params.values()] for t in study.trials]
+    assert spy.task.samples.points[:3].tolist() == [[*t.params.values()] for t in study.trials[:3]]
     assert study.trials[2].params["x"] == 0.125
 
 
@@ -225,7 +226,7 @@ def test_a_reloaded_study_continues(tmp_path):
     new_study(Spy(), **place).optimize(bowl, n_trials=5)
     study = optuna.load_study(sampler=LaMCTSSampler(seed=0, method=(spy := Spy())), **place)
     study.optimize(bowl, n_trials=3)
-    assert spy.losses[:7] == [trial.value for trial in study.trials[:7]]
+    assert spy.losses == [trial.value for trial in study.trials[:7]]
     assert len(set(settings(study))) == 8
 
 
@@ -245,7 +246,7 @@ def test_one_sampler_serves_studies_in_turn_even_of_one_name():
     for offset in (0, 100):
         study = optuna.create_study(sampler=sampler, study_name="same")
         study.optimize(lambda trial, offset=offset: offset + bowl(trial), n_trials=4)
-    assert spy.losses[:-1] == [trial.value for trial in study.trials[:-1]]
+    assert spy.losses == [trial.value for trial in study.trials[:-1]]
 
 
 def test_a_copy_of_a_study_continues():
