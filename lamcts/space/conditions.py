@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+import numpy as np
+
 from lamcts.space.axis import Axis
 from lamcts.space.options import MAX_CHOICES
 
@@ -45,7 +47,7 @@ def _positions(parent: str, axis: Axis, wanted: Any) -> list[float]:
 
 
 def _values(axis: Axis, wanted: Any) -> list[Any]:
-    if not isinstance(wanted, list | tuple | set | frozenset | range):
+    if not isinstance(wanted, list | tuple | set | frozenset | range | np.ndarray):
         return [axis.read(wanted)]
     with contextlib.suppress(TypeError, ValueError):  # a tuple or a list may itself be a choice
         return [axis.read(wanted)]

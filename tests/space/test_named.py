@@ -108,7 +108,7 @@ def test_bounds_and_decimal_steps_come_out_exactly():
 def test_conditions_nest_combine_and_take_lists():
     space = as_space(
         {
-            "deep": Int(0, 1, when={"both": True}),
+            "deep": Int(0, 1, when={"both": np.array([True])}),
             "both": Choice([False, True], when={"n": range(2, 4), "shape": (1, 2)}),
             "n": Int(1, 3),
             "shape": Choice([(1, 2), 1]),
