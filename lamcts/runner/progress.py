@@ -18,15 +18,14 @@ class Progress:
     def __init__(self, study: Study, shown: bool | None) -> None:
         self._study = study
         self._failures = sum(trial.status is Status.FAILED for trial in study.trials)
-        self._bar = tqdm(
-            total=study.budget,
-            initial=min(len(study.trials) - len(study.pending), study.budget),
-            bar_format=_LAYOUT,
-            disable=not (is_watched() if shown is None else shown),
-        )
+        # Even a disabled bar starts a thread, and takes a lock that forked processes share.
+        self._bar = None
+        if is_watched() if shown is None else shown:
+            finished = min(len(study.trials) - len(study.pending), study.budget)
+            self._bar = tqdm(total=study.budget, initial=finished, bar_format=_LAYOUT)
 
     def update(self, trial: Trial) -> None:
-        if self._bar.disable:
+        if self._bar is None:
             return
         self._failures += trial.status is Status.FAILED
         best = self._study.best
@@ -35,4 +34,5 @@ class Progress:
         self._bar.update()
 
     def close(self) -> None:
-        self._bar.close()
+        if self._bar is not None:
+            self._bar.close()

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 import charset_normalizer
 
@@ -137,7 +138,7 @@ def _find_header(path: Path, text: str, encoding: str, names: list[str]) -> tupl
 
 
 def _loosely(title: str) -> str:
-    return re.sub(r"[\s_-]+", "_", title).casefold()
+    return re.sub(r"[\s_-]+", "_", normalize("NFKC", title)).casefold()
 
 
 def _spell_numbers_plainly(sheet: Sheet, space: Space) -> None:
@@ -154,4 +155,4 @@ def _spell_numbers_plainly(sheet: Sheet, space: Space) -> None:
     sheet.mark = marks.pop() if len(marks) == 1 else None
     for row, name, cell in numbers:
         with sheet.blaming(row.number):
-            row.cells[name] = plain_number(cell, sheet.mark)
+            row.cells[name] = plain_number(normalize("NFC", cell), sheet.mark)

@@ -57,7 +57,8 @@ def find_news(sheet: Sheet, study: Study) -> News:
 
 
 def _entries(sheet: Sheet, study: Study) -> Iterator[_Entry]:
-    space, rows_of = study.space, {}
+    space = study.space
+    rows_of: dict[int, int] = {}
     for row in sheet.rows:
         if not (result := row.cells[own_column("result", space)]):
             continue

@@ -82,6 +82,7 @@ def test_rounds_of_ask_and_tell_share_one_sheet(cli):
     [
         (CLEAN, "utf-8"),
         (CLEAN, "utf-8-sig"),
+        (CLEAN.replace("é", "e\N{COMBINING ACUTE ACCENT}"), "utf-8"),
         (CLEAN.replace("\n", "\r\n"), "cp1252"),
         (CLEAN.replace(",", "\t"), "utf-16"),
         (EUROPEAN, "utf-8"),
