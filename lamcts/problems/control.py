@@ -40,9 +40,6 @@ class LinearPolicy:
     """The mean reward of acting by `weights @ observation`, from starts that the seed fixes."""
 
     def __init__(self, environment: str, seed: int, episodes: int = 1, steps: int = 1000) -> None:
-        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-            # Without a screen only EGL can draw, and MuJoCo must hear of it before it is imported.
-            os.environ.setdefault("MUJOCO_GL", "egl")
         require("mujoco", "control")
         make = require("gymnasium", "control").make
         self._make = partial(make, environment, max_episode_steps=steps, disable_env_checker=True)
@@ -63,6 +60,8 @@ class LinearPolicy:
         if suffix == ".mp4":
             require("imageio_ffmpeg", "control")
         imageio = require("imageio.v2", "control")
+        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            os.environ.setdefault("MUJOCO_GL", "egl")  # the usual GLFW needs a screen
         with closing(self._make(render_mode="rgb_array", width=size, height=size)) as world:
             stride = max(1, round(world.metadata["render_fps"] / _FRAME_RATE))
             rate = world.metadata["render_fps"] / stride
