@@ -1,29 +1,20 @@
 """CMA-ES, whose population doubles at each restart (IPOP: Auger and Hansen, 2005)."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from cmaes import CMA, SepCMA
 
 from lamcts.arrays import Array
-from lamcts.baselines.population import (
-    Generations,
-    Member,
-    Origin,
-    Population,
-    check_size,
-    usual_size,
-)
+from lamcts.baselines.population import Member, Origin, Population, PopulationMethod, usual_size
 from lamcts.checks import check_number
-from lamcts.search import Strategy, Task
 
 MAX_FULL_COVARIANCE = 200  # above this dimension only the diagonal is learned
 _MAX_DOUBLINGS = 6
 
 
 @dataclass(frozen=True)
-class CmaEs:
+class CmaEs(PopulationMethod):
     """Settings of CMA-ES.
 
     Attributes:
@@ -32,14 +23,13 @@ class CmaEs:
     """
 
     width: float = 0.2
-    population: int | None = None
 
     def __post_init__(self) -> None:
         check_number("width", self.width, least=1e-9)
-        check_size(self.population)
+        super().__post_init__()
 
-    def start(self, task: Task) -> Strategy:
-        return Generations(task, partial(_Gaussian, self))
+    def found(self, origin: Origin) -> Population:
+        return _Gaussian(self, origin)
 
 
 class _Gaussian(Population):

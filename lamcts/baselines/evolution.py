@@ -1,25 +1,16 @@
 """A simple evolution strategy: a Gaussian of fixed width follows the best of each generation."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from lamcts.arrays import Array
-from lamcts.baselines.population import (
-    Generations,
-    Member,
-    Origin,
-    Population,
-    check_size,
-    usual_size,
-)
+from lamcts.baselines.population import Member, Origin, Population, PopulationMethod, usual_size
 from lamcts.checks import check_number
-from lamcts.search import Strategy, Task
 
 
 @dataclass(frozen=True)
-class Evolution:
+class Evolution(PopulationMethod):
     """Settings of the (1, population) strategy.
 
     Attributes:
@@ -28,14 +19,13 @@ class Evolution:
     """
 
     width: float = 0.04
-    population: int | None = None
 
     def __post_init__(self) -> None:
         check_number("width", self.width, least=1e-9)
-        check_size(self.population)
+        super().__post_init__()
 
-    def start(self, task: Task) -> Strategy:
-        return Generations(task, partial(_Cloud, self))
+    def found(self, origin: Origin) -> Population:
+        return _Cloud(self, origin)
 
 
 class _Cloud(Population):

@@ -1,27 +1,18 @@
 """A genetic algorithm: the best tenth of all samples breed, by crossover and mutation."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from lamcts.arrays import Array
-from lamcts.baselines.population import (
-    Generations,
-    Member,
-    Origin,
-    Population,
-    check_size,
-    usual_size,
-)
+from lamcts.baselines.population import Member, Origin, Population, PopulationMethod, usual_size
 from lamcts.checks import check_number
-from lamcts.search import Strategy, Task
 
 _POOL_LIMITS = 3, 100
 
 
 @dataclass(frozen=True)
-class Genetic:
+class Genetic(PopulationMethod):
     """Settings of the genetic algorithm.
 
     Attributes:
@@ -30,14 +21,13 @@ class Genetic:
     """
 
     mutation: float = 0.1
-    population: int | None = None
 
     def __post_init__(self) -> None:
         check_number("mutation", self.mutation, least=0)
-        check_size(self.population)
+        super().__post_init__()
 
-    def start(self, task: Task) -> Strategy:
-        return Generations(task, partial(_Pool, self))
+    def found(self, origin: Origin) -> Population:
+        return _Pool(self, origin)
 
 
 class _Pool(Population):

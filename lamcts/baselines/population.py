@@ -69,9 +69,20 @@ class Population(ABC):
         """End a generation with `size` or more members, best first. Some may be older ones."""
 
 
-def check_size(population: int | None) -> None:
-    if population is not None:
-        check_count("population", population, least=4, most=100_000)
+@dataclass(frozen=True, kw_only=True)
+class PopulationMethod(ABC):
+    population: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.population is not None:
+            check_count("population", self.population, least=4, most=100_000)
+
+    def start(self, task: Task) -> Strategy:
+        return Generations(task, self.found)
+
+    @abstractmethod
+    def found(self, origin: Origin) -> Population:
+        """A new population with these settings."""
 
 
 def usual_size(dim: int) -> int:

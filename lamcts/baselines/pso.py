@@ -1,18 +1,16 @@
 """Particle swarm optimization: each particle is drawn to its own best point and to the swarm's."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from lamcts.arrays import Array
-from lamcts.baselines.population import Generations, Member, Origin, Population, check_size
+from lamcts.baselines.population import Member, Origin, Population, PopulationMethod
 from lamcts.checks import check_number
-from lamcts.search import Strategy, Task
 
 
 @dataclass(frozen=True)
-class ParticleSwarm:
+class ParticleSwarm(PopulationMethod):
     """Settings of the swarm.
 
     Attributes:
@@ -24,15 +22,14 @@ class ParticleSwarm:
 
     inertia: float = 0.5
     attraction: float = 1.5
-    population: int | None = None
 
     def __post_init__(self) -> None:
         check_number("inertia", self.inertia, least=0)
         check_number("attraction", self.attraction, least=0)
-        check_size(self.population)
+        super().__post_init__()
 
-    def start(self, task: Task) -> Strategy:
-        return Generations(task, partial(_Swarm, self))
+    def found(self, origin: Origin) -> Population:
+        return _Swarm(self, origin)
 
 
 class _Swarm(Population):
