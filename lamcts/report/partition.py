@@ -45,8 +45,8 @@ def plot_partition(
         _contours(ax, plane, f)
     succeeded = np.isfinite(history.losses)
     for leaf in tree.leaves:
-        marks = plane.marks[leaf.node.rows[succeeded[leaf.node.rows]]]
-        ax.scatter(*marks.T, s=14, color=leaf.colour, ec="black", lw=0.6, zorder=3, rasterized=True)
+        x, y = plane.marks[leaf.node.rows[succeeded[leaf.node.rows]]].T
+        ax.scatter(x, y, 14, color=leaf.colour, ec="black", lw=0.6, zorder=3, rasterized=True)
     keys: list[Any] = [
         Patch(color=leaf.colour, label=f"{leaf.letter}: {tree.median_text(leaf.node)}")
         for leaf in tree.leaves

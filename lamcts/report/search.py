@@ -86,7 +86,8 @@ class _Scene:
             "vmin": 0,
             "vmax": max(history.result.nfev - 1, 1),
         }
-        self.dots = ax.scatter(*plane.marks.T, s=18, ec="black", lw=0.4, zorder=3, **colours)
+        x, y = plane.marks.T
+        self.dots = ax.scatter(x, y, 18, ec="black", lw=0.4, zorder=3, **colours)
         self.crosses = plane.crosses(ax, np.zeros(len(self.order), dtype=bool))
         self.rings = ax.scatter([], [], 70, fc="none", ec=RED, lw=1.5, zorder=4)
         self.star = ax.scatter([], [], **BEST)
