@@ -6,6 +6,7 @@ python benchmarks/kills.py [--kills 200]
 import argparse
 import json
 import multiprocessing
+import os
 import random
 import tempfile
 import time
@@ -37,7 +38,7 @@ def noted(path: Path) -> Counter[str]:
 def search(folder: Path, seed: int, workers: int | None) -> None:
     def f(x: np.ndarray) -> float:
         note(folder / "called", x)
-        time.sleep(0.02 if workers is None else 0.2)
+        time.sleep(0.005 if workers is None else 0.05)
         note(folder / "returned", x)
         return bowl(x)
 
@@ -69,8 +70,12 @@ def killed_until_done(folder: Path, seed: int, workers: int | None, kills: int) 
         run = multiprocessing.get_context("fork").Process(
             target=search, args=(folder, seed, workers)
         )
+        calls = noted(folder / "called").total()
         run.start()
-        longest = 0.3 if workers is None else 2.5
+        if moments.random() < 0.9:  # the other kills fall while the run is starting and replaying
+            while run.is_alive() and noted(folder / "called").total() == calls:
+                time.sleep(0.005)
+        longest = 0.15 if workers is None else 0.6
         run.join(moments.uniform(0, longest) if counts["kills"] < kills else None)
         run.kill()
         run.join()
@@ -86,8 +91,8 @@ def killed_until_done(folder: Path, seed: int, workers: int | None, kills: int) 
 
     called = noted(folder / "called")
     repeats = called - Counter(set(called))
-    counts["run again, in flight"] = (repeats & in_flight).total()
-    counts["run again, not in flight"] = (repeats - in_flight).total()
+    counts["in-flight repeats"] = (repeats & in_flight).total()
+    counts["other repeats"] = (repeats - in_flight).total()
     result = read_journal(folder / "run.jsonl").result()
     counts["wrong histories"] = result.nfev != BUDGET or len(called) != BUDGET
     if workers is None:
@@ -102,6 +107,7 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=200, help="a fifth of them with 2 workers")
     kills = parser.parse_args().kills
     lamcts.optimize(bowl, BOUNDS, budget=BUDGET, progress=False)  # imports all that a run needs
+    os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"  # it reports each kill
     faults = 0
     for workers, share in ((None, kills - kills // 5), (2, kills // 5)):
         total: Counter[str] = Counter()
@@ -110,7 +116,7 @@ def main() -> None:
                 left = share - total["kills"]
                 total.update(killed_until_done(Path(folder), total["runs"], workers, left))
         print(f"workers={workers}:", ", ".join(f"{name} {n:d}" for name, n in total.items()))
-        faults += total["lost"] + total["run again, not in flight"] + total["wrong histories"]
+        faults += total["lost"] + total["other repeats"] + total["wrong histories"]
     raise SystemExit(faults > 0)
 
 

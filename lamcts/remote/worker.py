@@ -19,13 +19,12 @@ WORKER_VARIABLE = "LAMCTS_WORKER"
 _f: Callable[[Any], Any]
 
 
-def settle(owner: int) -> int:
-    """Tie this process and its children to `owner`, and return its id."""
+def settle(owner: int) -> None:
+    """Tie this process and its children to `owner`."""
     if sys.platform != "win32":
         # A terminal's Ctrl-C must reach only the owner, or evaluations would seem to fail.
         os.setsid()
     threading.Thread(target=_die_with, args=(owner,), daemon=True).start()
-    return os.getpid()
 
 
 def load(pickled: bytes) -> None:

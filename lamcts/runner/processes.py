@@ -25,6 +25,8 @@ from lamcts.study import Outcome
 _POLL_SECONDS = 0.2
 # loky would restart a process whose memory has grown, as it does when `f` keeps a model.
 _NEVER_RECYCLE = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e30"}
+# If all started at once they would share the cores, and none would be ready until the last was.
+_STARTING = threading.Semaphore(os.cpu_count() or 1)
 
 
 class Processes(Evaluator):
@@ -103,12 +105,17 @@ class _Worker:
     def _restart(self) -> None:
         """Starting up, and importing what `f` needs, do not count towards the time-out."""
         self.kill()
-        self._pool = loky.ProcessPoolExecutor(1, env=self._environment)
-        self._process = psutil.Process(self._run(worker.settle, os.getpid()))
+        with _STARTING:
+            if self._closing.is_set():
+                raise CancelledError
+            self._pool = loky.ProcessPoolExecutor(
+                1, initializer=worker.settle, initargs=(os.getpid(),), env=self._environment
+            )
+            self._process = psutil.Process(self._run(os.getpid))
         self._run(worker.load, self._f)
 
-    def _run(self, function: Callable[[Any], Any], argument: Any, timeout: float = math.inf) -> Any:
-        future = self._pool.submit(function, argument)
+    def _run(self, function: Callable[..., Any], *arguments: Any, timeout: float = math.inf) -> Any:
+        future = self._pool.submit(function, *arguments)
         deadline = time.monotonic() + timeout
         while True:
             # Looked at before the wait, so that a result already on its way is still received.

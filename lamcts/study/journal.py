@@ -1,5 +1,6 @@
 """Writing a journal: one writer, and every line on the disk before the call returns."""
 
+import errno
 import json
 import logging
 import os
@@ -70,6 +71,8 @@ class Journal:
         with self._writing:
             if self._file.closed:
                 raise JournalError(f"{self.path} was closed: open it again with a new Study")
+            if not os.path.samestat(os.fstat(self._file.fileno()), self.path.stat()):
+                raise OSError(errno.ESTALE, "another program has replaced the file")
             try:
                 written = 0
                 while written < len(data):

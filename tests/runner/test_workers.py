@@ -7,6 +7,7 @@ import time
 
 import nbformat
 import numpy as np
+import psutil
 import pytest
 from nbclient import NotebookClient
 
@@ -152,6 +153,18 @@ def test_ending_a_script_leaves_its_results_and_no_process(tmp_path, launch, eve
     calls = []
     result = optimize(lambda x: calls.append(x[0]) or 0, LINE, budget=5, journal=journal)
     assert (calls, result.nfev, result.failures) == ([0.5], 5, {})
+
+
+def test_a_worker_that_is_still_starting_does_not_outlive_its_script(launch, eventually, gone):
+    script = psutil.Process(launch(SLEEPER).pid)
+
+    def workers():
+        return [child for child in script.children() if "--process-name" in child.cmdline()]
+
+    eventually(workers)
+    starting = workers()
+    script.kill()
+    eventually(lambda: all(gone(child.pid) for child in starting))
 
 
 def test_a_notebook_can_send_a_lambda():

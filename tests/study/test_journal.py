@@ -218,6 +218,13 @@ def test_a_full_disk_shows_the_unsaved_result_and_it_can_be_told_again(path):
     assert read_journal(path).result().fun == 0.123456789
 
 
+def test_nothing_is_written_into_a_file_that_has_been_replaced(path, tmp_path):
+    study = Study(BOX, journal=path)
+    shutil.copy(path, tmp_path / "saved by an editor").replace(path)
+    with pytest.raises(OSError, match=r"replaced the file.*gave 4\.0"):
+        study.add([0, 0], 4)
+
+
 def test_a_full_disk_stops_a_run(path):
     optimize(bowl, BOX, budget=9, method="random", journal=path, callback=stop_at(3))
     with Study(BOX, budget=9, method="random", journal=path) as study:
