@@ -38,7 +38,7 @@ def noted(path: Path) -> Counter[str]:
 def search(folder: Path, seed: int, workers: int | None) -> None:
     def f(x: np.ndarray) -> float:
         note(folder / "called", x)
-        time.sleep(0.005 if workers is None else 0.05)
+        time.sleep(0.02 if workers is None else 0.1)
         note(folder / "returned", x)
         return bowl(x)
 
@@ -70,13 +70,14 @@ def killed_until_done(folder: Path, seed: int, workers: int | None, kills: int) 
         run = multiprocessing.get_context("fork").Process(
             target=search, args=(folder, seed, workers)
         )
-        calls = noted(folder / "called").total()
+        calls, earlier = noted(folder / "called").total(), noted(folder / "returned")
         run.start()
         if moments.random() < 0.9:  # the other kills fall while the run is starting and replaying
             while run.is_alive() and noted(folder / "called").total() == calls:
                 time.sleep(0.005)
         longest = 0.15 if workers is None else 0.6
         run.join(moments.uniform(0, longest) if counts["kills"] < kills else None)
+        returned = noted(folder / "returned") - earlier
         run.kill()
         run.join()
         if run.exitcode == 0:
@@ -86,7 +87,7 @@ def killed_until_done(folder: Path, seed: int, workers: int | None, kills: int) 
         finished, pending = saved(folder / "run.jsonl")
         counts["kills"] += 1
         counts["lost"] += len(set(noted(folder / "reported")) - finished)
-        counts["killed while saving"] += len(set(noted(folder / "returned")) & pending)
+        counts["killed while saving"] += len(set(returned) & pending)
         in_flight.update(pending)
 
     called = noted(folder / "called")

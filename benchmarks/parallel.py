@@ -28,7 +28,7 @@ CLASSIC = {
 }
 WORKERS = 8
 MEAN_SLEEP = 0.4
-RUNS_AT_ONCE = 12  # they mostly sleep
+RUNS_AT_ONCE = 16  # they mostly sleep
 
 
 def duration(x: np.ndarray, mean: float) -> float:
