@@ -1,3 +1,4 @@
+from . import integrations as integrations
 from . import nas as nas
 from . import problems as problems
 from . import report as report

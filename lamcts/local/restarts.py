@@ -1,15 +1,14 @@
 """A local search, started again at a uniformly random point whenever it has converged."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from lamcts.arrays import Array
-from lamcts.local.trust_region import TrustRegion
 from lamcts.search import Method, Strategy, Task
 
 
 @dataclass(frozen=True)
 class Restarts:
-    local: Method = field(default_factory=TrustRegion)
+    local: Method
 
     def start(self, task: Task) -> Strategy:
         return _Restarting(self.local, task)

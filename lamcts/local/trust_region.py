@@ -1,58 +1,129 @@
-"""Model-guided steps in a box that follows the best point."""
+"""Our local search: model-guided steps in an ellipsoid that follows the best point."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from lamcts.arrays import Array
-from lamcts.local.acquisition import log_improvement, refine
-from lamcts.models import Posterior, Surrogate
+from lamcts.local.ellipsoid import Ellipsoid
+from lamcts.local.local_model import LocalModel
+from lamcts.models import Surrogate
 from lamcts.models.gp import GaussianProcess
-from lamcts.models.losses import fill_failures
 from lamcts.search import Strategy, Task
+
+_SMALLEST_RADIUS = 1e-7
+_LARGEST_REACH = 0.4
+_POINTS_PER_DIMENSION = 5
+_MAX_OPENING = 20
 
 
 @dataclass(frozen=True)
 class TrustRegion:
-    surrogate: Surrogate = field(default_factory=GaussianProcess)
+    """Steps to the surrogate's minimum and to its highest expected improvement, in turn."""
+
+    surrogate: Surrogate = GaussianProcess(trend=True, rotation=True, noisy=False)  # noqa: RUF009
 
     def start(self, task: Task) -> Strategy:
         return _Search(self.surrogate, task)
 
 
+class Radius:
+    """Follows the length of successful steps, and halves after misses."""
+
+    def __init__(self, reach: float, dim: int) -> None:
+        self.value = reach * math.sqrt(dim)
+        self._largest = _LARGEST_REACH * math.sqrt(dim)
+        self._patience = min(max(dim // 2, 3), 10)
+        self._misses = 0.0
+
+    def hit(self, length: float | None) -> None:
+        """`length` is that of a step to the model's minimum; other steps say nothing about it."""
+        self._misses = 0
+        if length is not None:
+            self.value = min(max(2 * length, 0.8 * self.value), 2 * self.value, self._largest)
+
+    def miss(self, weight: float) -> None:
+        self._misses += weight
+        if self._misses >= self._patience:
+            self.halve()
+
+    def halve(self) -> None:
+        self.value, self._misses = max(self.value / 2, _SMALLEST_RADIUS / 2), 0
+
+
+@dataclass(frozen=True)
+class _Step:
+    """What a pending step is judged by. Only steps to the model's minimum have a `length`."""
+
+    length: float | None
+    neighbours: Array  # their losses, sorted
+
+
 class _Search(Strategy):
     def __init__(self, surrogate: Surrogate, task: Task) -> None:
-        self.surrogate, self.task = surrogate, task
-        self.rows = list(task.known)
-        self.radius, self.misses = 0.2, 0
-        self.posterior: Posterior | None = None
+        self._task = task
+        self._rows = list(task.known)
+        self._best = task.samples.best(self._rows)
+        self._model = LocalModel(surrogate, task.samples, tune_every=2)
+        self._radius = Radius(task.reach, task.dim)
+        self._steps: dict[int, _Step] = {}
+        self._started = bool(task.known)
+        self._exploit, self._missed = True, False
+        self._stalled = self._ties = 0
 
     def propose(self) -> Array:
-        task, samples = self.task, self.task.samples
-        best = samples.best(self.rows)
-        if best is None:
-            return task.region.sample(1, task.rng)[0]
-        centre = samples.points[best]
-        if len(self.rows) <= min(task.dim, 20):
-            return task.space.nudge(centre, self.radius, task.rng)
-        rows = samples.finished
-        distances = np.linalg.norm(samples.points[rows] - centre, axis=1)
-        rows = rows[np.argsort(distances)[: min(5 * task.dim + 10, 150)]]
-        offsets = (samples.points[rows] - centre) / (4 * self.radius)
-        losses = fill_failures(samples.losses[rows])
-        model = self.surrogate.fit(offsets, losses, self.posterior, len(self.rows) % 4 == 0)
-        self.posterior, incumbent = model, model.targets[0]
-        if len(samples.pending):
-            model = model.expecting((samples.points[samples.pending] - centre) / (4 * self.radius))
-        low = np.maximum(-centre / (4 * self.radius), -0.25)
-        high = np.minimum((1 - centre) / (4 * self.radius), 0.25)
-        candidates = task.rng.uniform(low, high, (100, task.dim))
-        start = candidates[log_improvement(*model.predict(candidates), incumbent).argmax()]
-        return centre + 4 * self.radius * refine(model, incumbent, start, low, high)
+        task, samples = self._task, self._task.samples
+        if self._best is None or len(self._rows) < min(task.dim + 2, _MAX_OPENING):
+            return self._opening()
+        centre = samples.points[self._best]
+        size = _POINTS_PER_DIMENSION * (task.dim + 2)
+        posterior = self._model.around(centre, np.array(self._rows), size)
+        metric, rows = self._model.metric, self._model.rows
+        step, length = None, None
+        # With one such step pending, the next would be the same.
+        if self._exploit and not any(other.length for other in self._steps.values()):
+            step = Ellipsoid(centre, self._radius.value, metric).lowest(posterior, task.rng)
+            length = float(metric.lengths(step))
+            novelty = metric.lengths(samples.points[rows] - centre - step).min()
+            if novelty < (0.02 if self._missed else 1e-6) * self._radius.value:
+                self._radius.halve()  # the model has nothing more to offer at this scale
+                step, length = None, None
+        if step is None:
+            step = Ellipsoid(centre, self._radius.value, metric).most_promising(posterior, task.rng)
+        self._exploit = length is None
+        self._steps[len(samples)] = _Step(length, np.sort(samples.losses[rows]))
+        return centre + step
 
     def observe(self, row: int) -> None:
-        self.rows.append(row)
-        self.misses = 0 if self.task.samples.best(self.rows) == row else self.misses + 1
-        if self.misses >= max(3, self.task.dim // 2):
-            self.radius, self.misses = max(self.radius / 2, 1e-6), 0
-        self.finished = self.radius < 2e-5
+        samples, dim = self._task.samples, self._task.dim
+        self._rows.append(row)
+        before = self._best
+        self._best = samples.best([row] if before is None else [before, row])
+        step = self._steps.pop(row, None)
+        if step is None or before is None:
+            return
+        gain = samples.losses[before] - samples.losses[row]
+        gaps = step.neighbours - samples.losses[before]
+        self._missed = self._best != row
+        if not self._missed:
+            self._radius.hit(step.length)
+        elif gain != 0:
+            blind = -gain > gaps[len(gaps) // 2]  # worse than most neighbours
+            # Steps that were asked for together share one verdict.
+            self._radius.miss((3 if blind else 1) / (1 + len(self._steps)) ** 0.5)
+        self._ties = self._ties + 1 if gain == 0 else 0
+        unit = gaps[len(gaps) // 5]
+        self._stalled = 0 if gain > 1e-3 * (unit if unit < np.inf else 0) else self._stalled + 1
+        stalled = self._stalled >= 10 + 3 * dim + len(self._steps)
+        self.finished = stalled or self._ties > 3 or self._radius.value < _SMALLEST_RADIUS
+
+    def _opening(self) -> Array:
+        """The start and points around it, or anywhere in the region while nothing has succeeded."""
+        task, started, self._started = self._task, self._started, True
+        if not started and task.is_new(task.start):
+            return task.start
+        if self._best is None and self._rows:
+            return task.region.sample(1, task.rng)[0]
+        centre = task.start if self._best is None else task.samples.points[self._best]
+        return task.space.nudge(centre, task.reach, task.rng)

@@ -5,9 +5,17 @@ from scipy.special import ndtri
 
 from lamcts.arrays import Array
 
+_PENALTY = 1000
+
 
 def fill_failures(losses: Array) -> Array:
-    """Failures become as bad as the worst success, or worse if all successes are equal."""
+    """Failures become as bad as the worst success, or worse if all successes are equal.
+
+    A worst level that dwarfs all other differences is a penalty, and counts as a failure too.
+    """
+    levels = np.unique(losses[np.isfinite(losses)]) / 2
+    if len(levels) > 3 and (levels[-1] - levels[-2]) / _PENALTY > levels[-2] - levels[0]:
+        losses = np.where(losses / 2 < levels[-1], losses, np.inf)
     finite = losses[np.isfinite(losses)]
     if len(finite) == len(losses):
         return losses

@@ -22,6 +22,7 @@ class Task:
         start: The point `(dim,)` to work from. The study evaluates its own start itself.
         is_new: Whether a point's `x` is in the space and has not been asked for yet.
         known: Finished rows of `samples` that the strategy inherits and will not observe.
+        reach: How far from `start` to look at first, in each coordinate.
     """
 
     space: Space
@@ -32,6 +33,7 @@ class Task:
     region: Region
     is_new: Callable[[Array], bool]
     known: tuple[int, ...] = ()
+    reach: float = 0.15
 
     @property
     def dim(self) -> int:

@@ -1,0 +1,160 @@
+"""After a first descent, the move that has had the least of its share goes next."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lamcts.arrays import Array, Rows
+from lamcts.local.far_point import FarPoint
+from lamcts.local.lines import AdditivityTest, LineSearches
+from lamcts.local.probes import AxisProbes
+from lamcts.local.trust_region import TrustRegion
+from lamcts.portfolio.descent import Descent
+from lamcts.portfolio.survey import Survey
+from lamcts.search import Method, Strategy, Task
+
+_WINNER_PAYS = 0.25
+_MAX_INHERITED = 2000
+
+
+@dataclass(frozen=True)
+class Portfolio:
+    """The default search without its tree: descents by `local`, restarted uniformly at random."""
+
+    local: Method = TrustRegion()  # noqa: RUF009
+
+    def start(self, task: Task) -> Strategy:
+        return Schedule(self.local, task)
+
+
+@dataclass
+class Move:
+    """Attributes:
+    visit: Yields the strategies to run, each until it is finished.
+    share: Of the budget, relative to other moves, until its gains earn it more.
+    debt: Evaluations spent, over the share. A move that starts in debt starts later.
+    """
+
+    visit: Callable[[], Iterator[Strategy]]
+    share: float
+    debt: float
+
+
+class Schedule(Strategy):
+    def __init__(self, local: Method, task: Task) -> None:
+        self.task, self.survey = task, Survey(task.samples)
+        self.rugged = False
+        self._local = local
+        self._plan = self._visits()
+        self._current: Strategy | None = None
+        self._owners: dict[int, Strategy] = {}
+        self._leader: Descent | None = None
+        self._additivity: AdditivityTest | None = None
+        self._lines = LineSearches(task)
+
+    def propose(self) -> Array:
+        if self._current is None or self._current.finished:
+            self._current = next(self._plan)
+        point = self._current.propose()
+        self._owners[len(self.task.samples)] = self._current
+        return point
+
+    def observe(self, row: int) -> None:
+        owner = self._owners.pop(row, None)
+        if owner is not None:
+            owner.observe(row)
+        if isinstance(owner, Descent):
+            if owner.best == self.task.samples.best():
+                self._leader = owner
+        elif self._leader is not None and (owner is None or isinstance(owner, AxisProbes)):
+            self._leader.observe(row)  # added by the user, or a probe that came in late
+
+    def moves(self) -> list[Move]:
+        dim = self.task.dim
+        if self.rugged:
+            return [
+                Move(self._polish, 0.4, 3 * dim),
+                Move(self._restart, 0.25, 10 * dim),
+                Move(self._search_lines, 1, dim),
+            ]
+        return [
+            Move(self._polish, 1, dim),
+            Move(self._restart, 1, 0),
+            Move(self._search_lines, 1, 3 * dim),
+        ]
+
+    def descend(self, start: Array, known: Rows, reach: float) -> Descent:
+        task = replace(self.task, start=start, known=tuple(known.tolist()), reach=reach)
+        descent = Descent(self._local, task, self.survey)
+        descent.rugged = self.rugged
+        return descent
+
+    def _visits(self) -> Iterator[Strategy]:
+        task, samples = self.task, self.task.samples
+        inherited = len(samples.finished) > task.dim + 1
+        if not inherited and task.budget > 2 * task.dim and not np.isinf(samples.losses).any():
+            yield AxisProbes(task)
+        first = self._leader = self._descend_from_best(None if inherited else task.reach)
+        best = samples.best()
+        settled = best is not None and self.survey.is_settled(best)
+        if not settled:
+            yield first
+        self.rugged = self.survey.is_rugged(best) if best is not None and settled else first.rugged
+        moves = self.moves()
+        if settled:  # a study that is rebuilt for every point must not always make the same move
+            for move in moves:
+                move.debt = task.rng.exponential(1 / move.share)
+        while True:
+            if (best := samples.best()) is None or self.survey.is_flat(best):
+                yield FarPoint(task)
+                continue
+            move = min(moves, key=lambda move: move.debt)
+            began, before = len(samples), samples.best()
+            yield from move.visit()
+            if len(samples) == began:  # it has nothing to do now, so it waits for the next turn
+                move.debt = max(other.debt for other in moves) + 1
+            else:
+                price = _WINNER_PAYS if self._gained_on(before) else 1
+                move.debt += price * (len(samples) - began) / move.share
+
+    def _gained_on(self, before: int | None) -> bool:
+        losses, best = self.task.samples.losses, self.task.samples.best()
+        if before is None or best is None:
+            return False
+        return bool(losses[before] - losses[best] > 0.01 * self.survey.relief(before))
+
+    def _descend_from_best(self, reach: float | None = None) -> Descent:
+        """With every sample near it. Unless given, the reach is that of its nearest neighbours."""
+        task, samples = self.task, self.task.samples
+        best, rows = samples.best(), samples.finished
+        start = task.start if best is None else samples.points[best]
+        distances = np.linalg.norm(samples.points[rows] - start, axis=1)
+        order = np.argsort(distances)[:_MAX_INHERITED]
+        if reach is None:
+            neighbour = distances[order[: task.dim + 2]].max(initial=0) / np.sqrt(task.dim)
+            reach = float(np.clip(neighbour, 1e-6, task.reach))
+        return self.descend(start, np.sort(rows[order]), reach)
+
+    def _polish(self) -> Iterator[Strategy]:
+        """Go on from the best point."""
+        if self._leader is None or self._leader.best != self.task.samples.best():
+            self._leader = self._descend_from_best()
+        if not self._leader.converged:
+            self._leader.resume()
+            yield self._leader
+
+    def _restart(self) -> Iterator[Strategy]:
+        task = self.task
+        yield self.descend(task.region.sample(1, task.rng)[0], np.zeros(0, np.intp), task.reach)
+
+    def _search_lines(self) -> Iterator[Strategy]:
+        best = self.task.samples.best()
+        if best is None or not self.task.space.continuous:
+            return
+        if self._additivity is None and self.task.dim > 1:
+            self._additivity = AdditivityTest(self.task, best)
+            yield self._additivity
+        if self._additivity is None or self._additivity.passed:
+            self._lines.finished = False
+            yield self._lines
