@@ -93,7 +93,7 @@ class _Loop:
 
     def _receive(self, trial: Trial, returned: Any) -> None:
         """Runs in the thread that has the result, so that saving never waits for a proposal."""
-        with self._receiving:
+        with uninterrupted(), self._receiving:
             if trial.outcome is not None or trial.number in self._faults:
                 return
             try:
