@@ -97,5 +97,5 @@ def test_dask_runs_an_architecture_search(client, tmp_path):
     result = optimize(convolutions, NasBench201(), budget=30, executor=client, **options)
     assert len({trial.x for trial in result.trials}) == 30
     assert all(trial.value == convolutions(trial.x) for trial in result.trials)
-    assert read_journal(journal).result().x == str(result.x)
+    assert read_journal(journal).result().x == result.x
     assert optimize(convolutions, NasBench201(), budget=35, **options).fun >= result.fun
