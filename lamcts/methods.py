@@ -8,7 +8,7 @@ from lamcts.space import Space
 # Each is called without arguments to give the settings, and imported only when chosen.
 METHODS = {
     "lamcts": "lamcts.tree.lamcts:LaMCTS",
-    "local": "lamcts.portfolio:Portfolio",
+    "local": "lamcts.tree.lamcts:without_tree",
     "botorch": "lamcts.tree.botorch:BoTorchLaMCTS",
     "lamcts-paper": "lamcts.tree.paper:PaperLaMCTS",
     "turbo": "lamcts.local.turbo:restarted_turbo",

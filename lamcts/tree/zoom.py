@@ -1,7 +1,6 @@
 """Coarse-to-fine search: the tree says where and how widely to look, and ripples count as noise."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from lamcts.local.local_model import LocalModel
 from lamcts.models.gp import GaussianProcess
 from lamcts.portfolio.survey import Survey
 from lamcts.search import Strategy, Task
+from lamcts.tree.lazy import Tree
 from lamcts.tree.partition import Node
-
-ChooseLeaf = Callable[[Rows, float], Node]
-"""Given rows and a factor on the leaf size, the leaf that UCB selects."""
 
 _FIRST_REACH = 0.12
 _LEAF_SHARE = 0.7
@@ -33,8 +30,8 @@ class Zoom(Strategy):
     found. As the good leaf contracts the shell follows, and finer samples begin to count.
     """
 
-    def __init__(self, task: Task, survey: Survey, choose_leaf: ChooseLeaf) -> None:
-        self._task, self._survey, self._choose_leaf = task, survey, choose_leaf
+    def __init__(self, task: Task, survey: Survey, tree: Tree) -> None:
+        self._task, self._survey, self._tree = task, survey, tree
         surrogate = GaussianProcess(trend=True, rotation=_ROTATION)
         self._model = LocalModel(surrogate, task.samples, tune_every=4)
         self._centre: Array | None = None
@@ -70,7 +67,7 @@ class Zoom(Strategy):
         if samples.best(rows) is None or len(rows) < 3:
             return task.region.sample(1, task.rng)[0]
         if self._centre is None or self._steps % _REGROW_EVERY == 1:
-            self._leaf = self._choose_leaf(rows, self._patience)
+            self._leaf = self._tree.leaf(task, rows, self._patience)
         origin = samples.points[samples.best(rows)] if self._centre is None else self._centre
         posterior = self._model.around(origin, rows, 10 * (task.dim + 2) * self._patience)
         metric = self._model.metric

@@ -8,7 +8,6 @@ import numpy as np
 from lamcts.arrays import Array
 from lamcts.models.metric import Metric
 
-
 _QMAX = 3
 
 

@@ -9,23 +9,12 @@ from lamcts.arrays import Array, Rows
 from lamcts.local.far_point import FarPoint
 from lamcts.local.lines import AdditivityTest, LineSearches
 from lamcts.local.probes import AxisProbes
-from lamcts.local.trust_region import TrustRegion
 from lamcts.portfolio.descent import Descent
 from lamcts.portfolio.survey import Survey
 from lamcts.search import Method, Strategy, Task
 
 _WINNER_PAYS = 0.25
 _MAX_INHERITED = 2000
-
-
-@dataclass(frozen=True)
-class Portfolio:
-    """The default search without its tree: descents by `local`, restarted uniformly at random."""
-
-    local: Method = TrustRegion()  # noqa: RUF009
-
-    def start(self, task: Task) -> Strategy:
-        return Schedule(self.local, task)
 
 
 @dataclass
