@@ -20,14 +20,12 @@ class ArchitectureSpace(Space):
 
     Not every code is valid, and several may spell one architecture. Searches weigh hundreds of
     candidates for each one that is trained, so the methods for them take many codes `(n, dim)`.
-
-    Attributes:
-        sizes: `(dim,)`: how many options each decision has.
     """
 
-    def __init__(self, sizes: Mapping[str, int]) -> None:
-        self.names = tuple(sizes)
-        self.sizes = np.array(list(sizes.values()), dtype=np.int64)
+    def __init__(self, levels: Mapping[str, int]) -> None:
+        self.names = tuple(levels)
+        self.levels = np.array(list(levels.values()), dtype=np.intp)
+        self.unordered = self.levels > 2
 
     @abstractmethod
     def build(self, code: Codes) -> Any:
@@ -46,12 +44,12 @@ class ArchitectureSpace(Space):
         """For standard codes: values that are equal exactly when the architectures are."""
 
     @abstractmethod
-    def features(self, codes: Codes) -> Array:
+    def traits(self, codes: Codes) -> Array:
         """For valid, standard codes: numbers `(n, any)`, in any units, for models to learn from."""
 
     def guess(self, n: int, rng: np.random.Generator) -> Codes:
         """Up to `n` random codes, which need not be valid."""
-        return rng.integers(self.sizes, size=(n, self.dim))
+        return rng.integers(self.levels, size=(n, self.dim))
 
     def vary(self, codes: Codes, rng: np.random.Generator) -> Codes:
         """Each code with a small random change, which need not be valid."""
@@ -59,8 +57,7 @@ class ArchitectureSpace(Space):
         # Rules often tie decisions together, so that no single change is valid.
         for changing in (rows, rows[rng.random(len(rows)) < 0.25]):
             column = rng.integers(self.dim, size=len(changing))
-            step = rng.integers(1, np.maximum(self.sizes[column], 2))
-            varied[changing, column] = (varied[changing, column] + step) % self.sizes[column]
+            varied[changing, column] = _others(varied[changing, column], self.levels[column], rng)
         return varied
 
     def draw(self, n: int, rng: np.random.Generator) -> Codes:
@@ -79,16 +76,16 @@ class ArchitectureSpace(Space):
                 )
             tries *= 4
 
-    def neighbours(self, codes: Codes, rng: np.random.Generator) -> Codes:
+    def variations(self, codes: Codes, rng: np.random.Generator) -> Codes:
         """The valid ones among a random variation of each code."""
         varied, valid = self.standardise(self.vary(codes, rng))
         return varied[valid]
 
     def to_points(self, codes: Codes) -> Array:
-        return (codes + 0.5) / self.sizes
+        return (codes + 0.5) / self.levels
 
     def to_codes(self, points: Array) -> Codes:
-        return np.clip((points * self.sizes).astype(np.int64), 0, self.sizes - 1)
+        return np.clip((points * self.levels).astype(np.int64), 0, self.levels - 1)
 
     def encode(self, x: Any) -> Array:
         return self.to_points(self.spell(x))
@@ -102,6 +99,17 @@ class ArchitectureSpace(Space):
     def sample(self, n: int, rng: np.random.Generator) -> Array:
         return self.to_points(self.draw(n, rng))
 
+    def neighbours(
+        self, points: Array, rng: np.random.Generator, moved: Mask | None = None
+    ) -> Array:
+        codes = self.to_codes(points).reshape(-1, self.dim)
+        if moved is None:
+            varied = self.vary(codes, rng)
+        else:
+            varied = np.where(moved, _others(codes, self.levels, rng), codes)
+        varied, valid = self.standardise(varied)
+        return self.to_points(np.where(valid[:, None], varied, codes)).reshape(points.shape)
+
     def nudge(self, point: Array, scale: float, rng: np.random.Generator) -> Array:
         """At least one change, however small the scale."""
         codes = self.to_codes(point[None])
@@ -112,6 +120,10 @@ class ArchitectureSpace(Space):
     def centre(self, rng: np.random.Generator) -> Any:
         """Options have no order, so there is no middle: a search starts at random."""
         return self.build(self.draw(1, rng)[0])
+
+
+def _others(options: Codes, levels: Codes, rng: np.random.Generator) -> Codes:
+    return (options + rng.integers(1, levels, size=options.shape)) % levels
 
 
 def architectures_only(space: Space, method: str) -> ArchitectureSpace:

@@ -24,9 +24,9 @@ class CellSpace(ArchitectureSpace):
     kind: str
     count: int
 
-    def __init__(self, sizes: Mapping[str, int], only: Codes | None = None) -> None:
-        super().__init__(sizes)
-        self.places = np.cumprod([1, *self.sizes[:0:-1]])[::-1]
+    def __init__(self, levels: Mapping[str, int], only: Codes | None = None) -> None:
+        super().__init__(levels)
+        self.places = np.cumprod([1, *self.levels[:0:-1]])[::-1]
         self._only = only
 
     @abstractmethod
@@ -38,7 +38,7 @@ class CellSpace(ArchitectureSpace):
         """What is wrong with a cell that does not obey the rules."""
 
     def digits(self, numbers: Codes) -> Codes:
-        return numbers[..., None] // self.places % self.sizes
+        return numbers[..., None] // self.places % self.levels
 
     def number_all(self, codes: Codes) -> tuple[Codes, Mask]:
         """`renumber` for as many codes as a table has."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from lamcts.arrays import Array, Mask
-from lamcts.nas.spaces.base import Codes
 
 
 def live_vertices(matrices: Mask) -> Mask:
@@ -16,9 +15,34 @@ def live_vertices(matrices: Mask) -> Mask:
     return reached & reaching
 
 
-def describe_graphs(matrices: Mask, ops: Codes) -> Array:
-    """How often each operation feeds each other one."""
-    kinds = np.zeros((5, *matrices.shape[1:]))
-    kinds[:3, 1:-1] = ops == np.arange(3)[:, None, None]
-    kinds[3, 0] = kinds[4, -1] = 1
-    return np.einsum("ain,ijn,bjn->nab", kinds, matrices, kinds).reshape(-1, 25)
+def graph_traits(matrices: Mask, uses: Mask) -> Array:
+    """Counts `(any, n)` that do not depend on the order of the vertices.
+
+    The graphs are pruned, and `uses (ops, v - 2, n)` marks the operation of each inner vertex.
+    """
+    edges = matrices.astype(np.float32)
+    kinds = np.zeros((len(uses) + 1, *matrices.shape[1:]), dtype=np.float32)
+    kinds[:-1, 1:-1] = uses & matrices[1:-1].any(axis=1)
+    kinds[-1] = kinds.sum(axis=0)  # any operation
+    fed = np.einsum("kun,uvn->kvn", kinds[:-1], edges)
+    pairs = np.einsum("kvn,lvn->kln", fed, kinds[:-1]).reshape(-1, edges.shape[-1])
+    firsts, lasts = (kinds * edges[0]).sum(axis=1), (kinds * edges[:, -1]).sum(axis=1)
+    totals = [kinds.sum(axis=1), edges.sum(axis=(0, 1)), edges[0, -1]]
+    return np.vstack([*totals, firsts, lasts, pairs, *_path_traits(edges, kinds)])
+
+
+def _path_traits(edges: Array, kinds: Array) -> list[Array]:
+    """For each kind of vertex: the most, fewest and mean number on a path, and paths without it."""
+    inner = edges.copy()
+    inner[0, -1] = 0  # a shortcut would hide what the other paths are like
+    barriers = (inner - 1) * 100
+    signed = np.concatenate([kinds, -kinds])
+    extremes, sums = np.zeros_like(signed), np.zeros_like(kinds)
+    allowed = np.concatenate([1 - kinds[:-1], 1 - kinds[-1] + kinds[:-1], [np.ones_like(kinds[0])]])
+    counts = allowed.copy()
+    for v in range(1, len(edges)):
+        extremes[:, v] = (extremes[:, :v] + barriers[:v, v]).max(axis=1) + signed[:, v]
+        counts[:, v] *= (counts[:, :v] * inner[:v, v]).sum(axis=1)
+        sums[:, v] = (sums[:, :v] * inner[:v, v]).sum(axis=1) + kinds[:, v] * counts[-1, v]
+    paths = np.maximum(counts[-1, -1], 1)
+    return [extremes[:, -1] * (counts[-1, -1] > 0), sums[:, -1] / paths, np.log1p(counts[:, -1])]

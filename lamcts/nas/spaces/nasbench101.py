@@ -12,7 +12,7 @@ import numpy as np
 from lamcts.arrays import Array, Mask
 from lamcts.nas.spaces.base import Codes
 from lamcts.nas.spaces.cells import CellSpace
-from lamcts.nas.spaces.graphs import describe_graphs, live_vertices
+from lamcts.nas.spaces.graphs import graph_traits, live_vertices
 
 OPERATIONS = ("conv3x3-bn-relu", "conv1x1-bn-relu", "maxpool3x3")
 MAX_VERTICES, MAX_EDGES = 7, 9
@@ -22,7 +22,8 @@ MAX_VERTICES, MAX_EDGES = 7, 9
 _EDGES = [(i, j) for j in range(MAX_VERTICES) for i in range(j)][::-1]
 _SOURCES, _TARGETS = np.array(_EDGES).T
 _BITS, _INNER, _OUTPUT = len(_EDGES), MAX_VERTICES - 2, MAX_VERTICES - 1
-_SIZES = {f"edge {i}-{j}": 2 for i, j in _EDGES} | {f"op {v + 1}": 3 for v in range(_INNER)}
+_LEVELS = {f"edge {i}-{j}": 2 for i, j in _EDGES} | {f"op {v + 1}": 3 for v in range(_INNER)}
+_MOVES = np.array([[1,0,0,0],[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,1,1,0],[0,1,1,0],[0,0,0,1],[0,0,1,1]])
 _BACKWARDS = 2.0**40  # more than any number of a cell
 
 
@@ -67,7 +68,7 @@ class NasBench101(CellSpace):
     count = 423_624
 
     def __init__(self, only: Codes | None = None) -> None:
-        super().__init__(_SIZES, only)
+        super().__init__(_LEVELS, only)
 
     def read(self, x: Any) -> Cell101:
         """From a `Cell101`, or a dict with its `matrix` and `ops`. Dead vertices are pruned."""
@@ -121,8 +122,42 @@ class NasBench101(CellSpace):
         codes = self.digits(numbers)
         return codes[self.renumber(codes)[0] == numbers]
 
-    def features(self, codes: Codes) -> Array:
-        return describe_graphs(_matrices(codes), codes[:, _BITS:].T)
+    def traits(self, codes: Codes) -> Array:
+        matrices = _matrices(codes)
+        uses = codes[:, _BITS:].T == np.arange(len(OPERATIONS))[:, None, None]
+        return np.vstack([graph_traits(matrices, uses), _size_traits(matrices, uses)]).T
+
+    def vary(self, codes: Codes, rng: np.random.Generator) -> Codes:
+        """Change an operation, or an edge, or move an edge, or add or drop a vertex."""
+        # Which edges can be added depends on the order of the vertices, so take a random order.
+        numbers = codes.astype(float) @ _relabellings()
+        orders = (rng.random(numbers.shape) * (numbers < _BACKWARDS)).argmax(axis=1)
+        rows = np.arange(len(codes))
+        codes = self.digits(numbers[rows, orders].astype(np.int64))
+        bits, ops = codes[:, :_BITS], codes[:, _BITS:]
+        live = live_vertices(_matrices(codes))
+        move = rng.integers(len(_MOVES), size=len(codes))
+        recolour, add, drop, toggle = _MOVES[move].T
+
+        vertex = _pick(live[1:-1].T, rng)
+        ops[rows, vertex] = (ops[rows, vertex] + recolour * rng.integers(1, 3, len(rows))) % 3
+        absent = _pick((bits == 0) & (live[_SOURCES] & live[_TARGETS]).T, rng)
+        bits[rows, _pick(bits == 1, rng)] *= 1 - drop
+        bits[rows, absent] |= add
+
+        rows = np.flatnonzero(toggle)
+        vertex = rng.integers(1, _OUTPUT, len(rows))
+        fresh = ~live[vertex, rows]
+        for ends, others in ((_SOURCES, _TARGETS), (_TARGETS, _SOURCES)):
+            edge = _pick((ends == vertex[:, None]) & live[others][:, rows].T, rng)
+            bits[rows[fresh], edge[fresh]] = 1
+        ops[rows, vertex - 1] = rng.integers(3, size=len(rows))
+        rows, vertex = rows[~fresh], vertex[~fresh]
+        matrices = _matrices(codes[rows])
+        n = np.arange(len(rows))
+        bridges = matrices[:, vertex, n][_SOURCES].T & matrices[vertex, :, n][:, _TARGETS]
+        bits[rows] = (bits[rows] | bridges) * (vertex[:, None] != _SOURCES)
+        return codes
 
 
 def spell_cell(edges: Sequence[tuple[int, int]], ops: Sequence[str]) -> list[int]:
@@ -133,7 +168,7 @@ def spell_cell(edges: Sequence[tuple[int, int]], ops: Sequence[str]) -> list[int
 
 
 def spell_arrays(vertices: Codes, adjacency: Codes, ops: Codes) -> Codes:
-    """Codes of cells with `vertices (n,)`, in the corner of `(n, 7, 7)` and the start of `(n, 5)`."""
+    """Codes of cells with `(n,)` vertices, in the corner of `(n, 7, 7)` and start of `(n, 5)`."""
     last = vertices[:, None].astype(np.int8) - 1
     into_output = np.take_along_axis(adjacency, last[:, :, None], axis=2)[:, _SOURCES, 0]
     inner = adjacency[:, _SOURCES, _TARGETS] * (last > _TARGETS)
@@ -147,6 +182,28 @@ def _matrices(codes: Codes) -> Mask:
     return matrices
 
 
+def _pick(allowed: Mask, rng: np.random.Generator) -> Codes:
+    """A random allowed column of each row."""
+    return (rng.random(allowed.shape) * allowed).argmax(axis=1)
+
+
+def _size_traits(matrices: Mask, uses: Mask) -> Array:
+    """How large the network is, by the benchmark's rule for channels, rounding aside.
+
+    The vertices that feed the output share its channels; any other has as many as its widest reader.
+    """
+    widths = np.zeros(matrices.shape[1:])
+    concatenated = matrices[1:-1, -1]
+    widths[1:-1] = concatenated / np.maximum(concatenated.sum(axis=0), 1)
+    for v in range(_INNER, 1, -1):
+        widths = np.maximum(widths, matrices[:, v] * widths[v])
+    widths[-1] = 1
+    weights = (uses * widths[1:-1] ** 2).sum(axis=1)
+    projections = (matrices[0] * widths).sum(axis=0)  # the input reaches each through a 1x1
+    size = 9 * weights[0] + weights[1] + projections
+    return np.vstack([weights, projections, size, np.log(size), concatenated.sum(axis=0)])
+
+
 @functools.cache
 def _relabellings() -> Array:
     """`(dim, 120)`: the place of each digit under every order of the inner vertices."""
@@ -158,7 +215,7 @@ def _relabellings() -> Array:
 
 @functools.cache
 def _wirings() -> tuple[Codes, Codes]:
-    """The numbers of the valid cells that have only operation 0, and their choices of operations."""
+    """The numbers of the cells that use only operation 0, and how many ways each can be filled."""
     masks = np.arange(2**_BITS, dtype=np.int32)
     masks = masks[np.bitwise_count(masks) <= MAX_EDGES]
     bits = 2 ** np.arange(_BITS)[::-1]

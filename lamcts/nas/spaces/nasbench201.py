@@ -11,12 +11,15 @@ import numpy as np
 from lamcts.arrays import Array, Mask
 from lamcts.nas.spaces.base import Codes
 from lamcts.nas.spaces.cells import CellSpace
+from lamcts.nas.spaces.graphs import graph_traits
 
 OPERATIONS = ("none", "skip_connect", "nor_conv_1x1", "nor_conv_3x3", "avg_pool_3x3")
 EDGES = ((0, 1), (0, 2), (1, 2), (0, 3), (1, 3), (2, 3))
 
 _NONE, _SKIP = 0, 1
-_SIZES = {f"op {i}-{j}": len(OPERATIONS) for i, j in EDGES}
+_LEVELS = {f"op {i}-{j}": len(OPERATIONS) for i, j in EDGES}
+_LINKS = ((-1, 0), *EDGES, (3, 4))
+_FOLLOWS = np.array([[first[1] == second[0] for second in _LINKS] for first in _LINKS])
 _TEXT = "|{}~0|+|{}~0|{}~1|+|{}~0|{}~1|{}~2|"
 _PATTERN = re.compile(r"(\w+)".join(map(re.escape, _TEXT.split("{}"))))
 
@@ -38,7 +41,7 @@ class NasBench201(CellSpace):
     count = 5_424
 
     def __init__(self, only: Codes | None = None) -> None:
-        super().__init__(_SIZES, only)
+        super().__init__(_LEVELS, only)
 
     def read(self, x: Any) -> Cell201:
         """From a `Cell201`, its text, or its six operations."""
@@ -68,8 +71,12 @@ class NasBench201(CellSpace):
         codes = super().guess(n, rng)
         return codes[self.renumber(codes)[0] == codes @ self.places]
 
-    def features(self, codes: Codes) -> Array:
-        return np.eye(len(OPERATIONS))[codes].reshape(len(codes), -1)
+    def traits(self, codes: Codes) -> Array:
+        """Which operation is where, and the traits of the graph whose vertices are the edges."""
+        uses = codes.T == np.arange(1, len(OPERATIONS))[:, None, None]
+        present = np.pad(codes.T != _NONE, ((1, 1), (0, 0)), constant_values=True)
+        matrices = _FOLLOWS[:, :, None] & present & present[:, None]
+        return np.vstack([uses.reshape(-1, len(codes)), graph_traits(matrices, uses)]).T
 
 
 def spell_cell(x: Any) -> list[int]:
