@@ -24,11 +24,31 @@ def graph_traits(matrices: Mask, uses: Mask) -> Array:
     kinds = np.zeros((len(uses) + 1, *matrices.shape[1:]), dtype=np.float32)
     kinds[:-1, 1:-1] = uses & matrices[1:-1].any(axis=1)
     kinds[-1] = kinds.sum(axis=0)  # any operation
-    fed = np.einsum("kun,uvn->kvn", kinds[:-1], edges)
-    pairs = np.einsum("kvn,lvn->kln", fed, kinds[:-1]).reshape(-1, edges.shape[-1])
-    firsts, lasts = (kinds * edges[0]).sum(axis=1), (kinds * edges[:, -1]).sum(axis=1)
-    totals = [kinds.sum(axis=1), edges.sum(axis=(0, 1)), edges[0, -1]]
-    return np.vstack([*totals, firsts, lasts, pairs, *_path_traits(edges, kinds)])
+    groups = _vertex_traits(edges, kinds) + _pair_traits(edges, kinds[:-1])
+    return np.vstack([edges.sum(axis=(0, 1)), *groups, *_path_traits(edges, kinds), _lengths(edges)])
+
+
+def _vertex_traits(edges: Array, kinds: Array) -> list[Array]:
+    """For each kind of vertex: how many there are, in each of the roles that one can have."""
+    merges, forks = edges.sum(axis=0) - 1, edges.sum(axis=1) - 1
+    first, last = edges[0], edges[:, -1]
+    roles = [np.ones_like(first), first * (merges == 0), first * (merges > 0), last, merges, forks]
+    return [(kinds * role).sum(axis=1) for role in roles]
+
+
+def _pair_traits(edges: Array, ops: Array) -> list[Array]:
+    """How often each operation feeds each other one: anywhere, and just before the output."""
+    fed = np.einsum("kun,uvn->kvn", ops, edges)
+    pairs = [np.einsum("kvn,lvn->kln", fed, readers) for readers in (ops, ops * edges[:, -1])]
+    return [counts.reshape(-1, edges.shape[-1]) for counts in pairs]
+
+
+def _lengths(edges: Array) -> Array:
+    """How many paths there are of each length."""
+    walks = [edges[0]]
+    for _ in range(len(edges) - 2):
+        walks.append(np.einsum("un,uvn->vn", walks[-1], edges))
+    return np.array(walks)[:, -1]
 
 
 def _path_traits(edges: Array, kinds: Array) -> list[Array]:
