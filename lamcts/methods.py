@@ -2,6 +2,7 @@
 
 from pkgutil import resolve_name
 
+from lamcts.nas.spaces.base import ArchitectureSpace, architectures_only
 from lamcts.search import Method
 from lamcts.space import Space
 
@@ -24,12 +25,24 @@ METHODS = {
     "voo": "lamcts.baselines.voo:Voo",
 }
 
+# On a space of architectures, these are added to the methods above or take their place.
+ARCHITECTURE_METHODS = {
+    "lamcts": "lamcts.nas.searches.guided:GuidedSearch",
+    "local": "lamcts.nas.searches.guided:without_tree",
+    "lanas": "lamcts.nas.searches.lanas:LaNAS",
+    "alphax": "lamcts.nas.searches.alphax:AlphaX",
+    "regularized-evolution": "lamcts.nas.searches.evolution:RegularizedEvolution",
+}
+
 
 def as_method(method: str | Method, space: Space) -> Method:
     if isinstance(method, type):
         raise TypeError(f"method={method.__name__} is a class: pass {method.__name__}() instead")
     if isinstance(method, Method):
         return method
-    if not isinstance(method, str) or method not in METHODS:
-        raise ValueError(f"method={method!r} is unknown: choose from {', '.join(METHODS)}")
-    return resolve_name(METHODS[method])()
+    known = METHODS | ARCHITECTURE_METHODS
+    if not isinstance(method, str) or method not in known:
+        raise ValueError(f"method={method!r} is unknown: choose from {', '.join(known)}")
+    if method not in METHODS:
+        architectures_only(space, method)
+    return resolve_name((known if isinstance(space, ArchitectureSpace) else METHODS)[method])()

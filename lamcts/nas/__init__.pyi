@@ -1,8 +1,14 @@
 from .benchmark import Benchmark as Benchmark
 from .benchmark import load_benchmark as load_benchmark
+from .drawing import draw_cell as draw_cell
+from .drawing import draw_search as draw_search
+from .searches.alphax import AlphaX as AlphaX
+from .searches.evolution import RegularizedEvolution as RegularizedEvolution
+from .searches.guided import GuidedSearch as GuidedSearch
+from .searches.lanas import LaNAS as LaNAS
 from .spaces.base import ArchitectureSpace as ArchitectureSpace
+from .spaces.encoding import Encoding as Encoding
 from .spaces.nasbench101 import Cell101 as Cell101
 from .spaces.nasbench101 import NasBench101 as NasBench101
 from .spaces.nasbench201 import Cell201 as Cell201
 from .spaces.nasbench201 import NasBench201 as NasBench201
-from .spaces.encoding import Encoding as Encoding

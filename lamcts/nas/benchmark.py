@@ -11,7 +11,7 @@ from lamcts.arrays import Array
 from lamcts.nas.spaces.cells import CellSpace
 from lamcts.nas.spaces.nasbench101 import NasBench101
 from lamcts.nas.spaces.nasbench201 import NasBench201
-from lamcts.nas.tables.nasbench101 import read_arrays
+from lamcts.nas.tables import sources
 from lamcts.nas.tables.nasbench201 import DATA_SETS, read_csv
 from lamcts.nas.tables.table import Table
 
@@ -75,14 +75,22 @@ class Lookup:
 
 
 def load_benchmark(name: str, data: str | PathLike[str] | None = None) -> Benchmark:
-    """One of `BENCHMARKS`, from the file `data`. "nasbench201" alone means its CIFAR-10 results."""
+    """One of `BENCHMARKS`, from the file `data`. "nasbench201" alone means its CIFAR-10 results.
+
+    Without `data`, NAS-Bench-101 is downloaded on first use.
+    """
     if name not in BENCHMARKS:
         raise ValueError(f"benchmark {name!r} is unknown: choose from {', '.join(BENCHMARKS)}")
-    if data is None:
-        raise ValueError(f"{name} needs a file: pass its path as data")
+    path = None if data is None else Path(data).expanduser()
     kind: type[NasBench101 | NasBench201]
     if name == "nasbench101":
-        kind, table = NasBench101, read_arrays(Path(data))
+        kind, table = NasBench101, sources.nasbench101(path)
+    elif path is None:
+        raise ValueError(
+            f"{name} is not downloaded: pass a CSV file with --data, or as `data` in Python. "
+            "docs/nas.md lists its columns."
+        )
     else:
-        kind, table = NasBench201, read_csv(Path(data), name.partition("-")[2] or DATA_SETS[0])
+        with sources.reading(path):
+            kind, table = NasBench201, read_csv(path, name.partition("-")[2] or DATA_SETS[0])
     return Benchmark(name, kind(None if len(table.numbers) == kind.count else table.numbers), table)

@@ -32,6 +32,13 @@ class Node:
                 inside[inside] = boundary(points[inside]) == good
         return inside
 
+    def add(self, row: int, leaf: "Node") -> None:
+        """Count a new sample in every node from here down to `leaf`."""
+        self.rows = np.append(self.rows, row)
+        if self is not leaf:
+            _, good = leaf.path[len(self.path)]
+            self.children[0 if good else 1].add(row, leaf)
+
     def leaves(self) -> Iterator["Node"]:
         """From the all-good leaf to the all-bad one."""
         if not self.children:
@@ -47,6 +54,7 @@ def grow(
     leaf_size: int,
     rng: np.random.Generator,
     max_depth: int = 20,
+    max_training: int = MAX_TRAINING_SAMPLES,
 ) -> Node:
     """The root of a tree over points `(n, dim)` with finite losses `(n,)`."""
     root = Node(np.arange(len(points)))
@@ -54,16 +62,21 @@ def grow(
     while unsplit:
         node = unsplit.pop()
         if len(node.rows) > leaf_size and len(node.path) < max_depth:
-            split(node, points, losses, splitter, rng)
+            split(node, points, losses, splitter, rng, max_training)
             unsplit += node.children
     return root
 
 
 def split(
-    node: Node, points: Array, losses: Array, splitter: Splitter, rng: np.random.Generator
+    node: Node,
+    points: Array,
+    losses: Array,
+    splitter: Splitter,
+    rng: np.random.Generator,
+    max_training: int = MAX_TRAINING_SAMPLES,
 ) -> None:
     """Give `node` two children, unless no boundary separates its samples."""
-    training = rng.permutation(node.rows)[:MAX_TRAINING_SAMPLES]
+    training = rng.permutation(node.rows)[:max_training]
     if np.ptp(losses[training]) == 0:
         return
     boundary = splitter.split(points[training], losses[training], rng)

@@ -1,7 +1,7 @@
 """What every architecture space provides."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -75,6 +75,11 @@ class ArchitectureSpace(Space):
                     "check the rule, or give the space a way to sample valid ones"
                 )
             tries *= 4
+
+    def survey(self, rng: np.random.Generator) -> Iterator[Codes]:
+        """Batches of random valid codes, as many as is cheap, for finding one of a rare kind."""
+        for n in (64, 256, 1024):
+            yield self.draw(n, rng)
 
     def variations(self, codes: Codes, rng: np.random.Generator) -> Codes:
         """The valid ones among a random variation of each code."""

@@ -12,6 +12,7 @@ from lamcts.arrays import Mask
 from lamcts.nas.spaces.base import ArchitectureSpace, Codes
 
 _CHUNK = 4096  # codes whose temporary arrays fit in the processor's cache
+_SURVEYED = 16  # chunks
 
 
 class CellSpace(ArchitectureSpace):
@@ -38,7 +39,9 @@ class CellSpace(ArchitectureSpace):
         """What is wrong with a cell that does not obey the rules."""
 
     def digits(self, numbers: Codes) -> Codes:
-        return numbers[..., None] // self.places % self.levels
+        digits = numbers[..., None] // self.places
+        digits %= self.levels
+        return digits
 
     def number_all(self, codes: Codes) -> tuple[Codes, Mask]:
         """`renumber` for as many codes as a table has."""
@@ -73,9 +76,22 @@ class CellSpace(ArchitectureSpace):
     def numbers(self) -> Codes:
         """The numbers of all valid cells, ascending."""
 
+    def survey(self, rng: np.random.Generator) -> Iterator[Codes]:
+        yield self.draw(64, rng)  # listing is worth it only if these are not enough
+        for start in rng.permutation(range(0, len(self._listing), _CHUNK))[:_SURVEYED]:
+            chunk = self._listing[start : start + _CHUNK]
+            yield chunk[rng.permutation(len(chunk))].astype(np.int64)
+
     def members(self) -> Iterator[Any]:
-        for number in self.numbers() if self._only is None else self._only:
-            yield self.build(self.digits(number))
+        for code in self._listing:
+            yield self.build(code)
+
+    @functools.cached_property
+    def _listing(self) -> Codes:
+        """In a scrambled order, so that a slice is a fair sample."""
+        numbers = self.numbers() if self._only is None else self._only
+        chunks = np.array_split(np.random.default_rng(0).permutation(numbers), 100)
+        return np.vstack([self.digits(chunk).astype(np.int8) for chunk in chunks])
 
     def describe(self) -> dict[str, Any]:
         if self._only is None:

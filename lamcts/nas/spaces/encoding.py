@@ -44,7 +44,13 @@ class Encoding(ArchitectureSpace):
     ) -> None:
         if not isinstance(decisions, Mapping):
             raise TypeError(f"decisions={decisions!r:.80} is not a dict: give {{name: options}}")
-        rules = {"valid": valid, "key": key, "features": features, "sample": sample, "mutate": mutate}
+        rules = {
+            "valid": valid,
+            "key": key,
+            "features": features,
+            "sample": sample,
+            "mutate": mutate,
+        }
         for name, rule in rules.items():
             if rule is not None and not callable(rule):
                 raise TypeError(f"{name}={rule!r:.80} is not callable: pass a function")

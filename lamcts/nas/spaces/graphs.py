@@ -25,7 +25,9 @@ def graph_traits(matrices: Mask, uses: Mask) -> Array:
     kinds[:-1, 1:-1] = uses & matrices[1:-1].any(axis=1)
     kinds[-1] = kinds.sum(axis=0)  # any operation
     groups = _vertex_traits(edges, kinds) + _pair_traits(edges, kinds[:-1])
-    return np.vstack([edges.sum(axis=(0, 1)), *groups, *_path_traits(edges, kinds), _lengths(edges)])
+    return np.vstack(
+        [edges.sum(axis=(0, 1)), *groups, *_path_traits(edges, kinds), _lengths(edges)]
+    )
 
 
 def _vertex_traits(edges: Array, kinds: Array) -> list[Array]:

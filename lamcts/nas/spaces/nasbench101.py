@@ -23,7 +23,13 @@ _EDGES = [(i, j) for j in range(MAX_VERTICES) for i in range(j)][::-1]
 _SOURCES, _TARGETS = np.array(_EDGES).T
 _BITS, _INNER, _OUTPUT = len(_EDGES), MAX_VERTICES - 2, MAX_VERTICES - 1
 _LEVELS = {f"edge {i}-{j}": 2 for i, j in _EDGES} | {f"op {v + 1}": 3 for v in range(_INNER)}
-_MOVES = np.array([[1,0,0,0],[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,1,1,0],[0,1,1,0],[0,0,0,1],[0,0,1,1]])
+# Equally likely mutations. Columns: new operation, add an edge, drop an edge, toggle a vertex.
+_MOVES = np.array(
+    [
+        [int(bit) for bit in move]
+        for move in ("1000", "1000", "0100", "0010", "0110", "0110", "0001", "0011")
+    ]
+)
 _BACKWARDS = 2.0**40  # more than any number of a cell
 
 
@@ -41,7 +47,7 @@ class Cell101:
     @property
     def hash(self) -> str:
         """The cell's name in the official files."""
-        cell = _pruned(self.matrix, self.ops)
+        cell = checked(self.matrix, self.ops, prune=True)
         labels = [-1, *map(OPERATIONS.index, cell.ops[1:-1]), -2]
         before = [[i for i, j in cell.edges if j == v] for v in range(len(labels))]
         after = [[j for i, j in cell.edges if i == v] for v in range(len(labels))]
@@ -75,13 +81,15 @@ class NasBench101(CellSpace):
         fields = vars(x) if isinstance(x, Cell101) else x
         if not isinstance(fields, Mapping) or not {"matrix", "ops"} <= fields.keys():
             raise TypeError(f"{x!r:.80} is not a cell: give a Cell101(matrix, ops)")
-        return self.build(self.spell(_pruned(fields["matrix"], fields["ops"])))
+        return self.build(self.spell(checked(fields["matrix"], fields["ops"], prune=True)))
 
     def dump(self, x: Cell101) -> dict[str, Any]:
         return {"matrix": [list(row) for row in x.matrix], "ops": list(x.ops)}
 
     def spell(self, x: Cell101) -> Codes:
-        return np.array(spell_cell(x.edges, x.ops))
+        present = {(i, _OUTPUT if j == len(x.ops) - 1 else j) for i, j in x.edges}
+        inner = [OPERATIONS.index(op) for op in x.ops[1:-1]]
+        return np.array([edge in present for edge in _EDGES] + inner + [0] * (_INNER - len(inner)))
 
     def build(self, code: Codes) -> Cell101:
         digits = self.standard_form(code).tolist()
@@ -92,7 +100,7 @@ class NasBench101(CellSpace):
         return Cell101(matrix, ("input", *inner, "output"))
 
     def rule_broken(self, x: Cell101) -> str:
-        edges = len(_pruned(x.matrix, x.ops).edges)
+        edges = len(checked(x.matrix, x.ops, prune=True).edges)
         if edges == 0:
             return "no path joins the cell's input to its output"
         return f"the cell has {edges} edges after pruning, and the limit is {MAX_EDGES}"
@@ -124,47 +132,40 @@ class NasBench101(CellSpace):
 
     def traits(self, codes: Codes) -> Array:
         matrices = _matrices(codes)
-        uses = codes[:, _BITS:].T == np.arange(len(OPERATIONS))[:, None, None]
+        uses = np.arange(len(OPERATIONS))[:, None, None] == codes[:, _BITS:].T
         return np.vstack([graph_traits(matrices, uses), _size_traits(matrices, uses)]).T
 
     def vary(self, codes: Codes, rng: np.random.Generator) -> Codes:
-        """Change an operation, or an edge, or move an edge, or add or drop a vertex."""
+        """Change an operation, or add, drop or move an edge, or add or drop a vertex."""
         # Which edges can be added depends on the order of the vertices, so take a random order.
         numbers = codes.astype(float) @ _relabellings()
-        orders = (rng.random(numbers.shape) * (numbers < _BACKWARDS)).argmax(axis=1)
         rows = np.arange(len(codes))
-        codes = self.digits(numbers[rows, orders].astype(np.int64))
+        codes = self.digits(numbers[rows, _pick(numbers < _BACKWARDS, rng)].astype(np.int64))
         bits, ops = codes[:, :_BITS], codes[:, _BITS:]
-        live = live_vertices(_matrices(codes))
-        move = rng.integers(len(_MOVES), size=len(codes))
-        recolour, add, drop, toggle = _MOVES[move].T
+        live = live_vertices(_matrices(codes)).T
+        recolour, add, drop, toggle = rng.choice(_MOVES, len(codes)).T
 
-        vertex = _pick(live[1:-1].T, rng)
+        vertex = _pick(live[:, 1:-1], rng)
         ops[rows, vertex] = (ops[rows, vertex] + recolour * rng.integers(1, 3, len(rows))) % 3
-        absent = _pick((bits == 0) & (live[_SOURCES] & live[_TARGETS]).T, rng)
+        absent = _pick((bits == 0) & live[:, _SOURCES] & live[:, _TARGETS], rng)
         bits[rows, _pick(bits == 1, rng)] *= 1 - drop
         bits[rows, absent] |= add
-
-        rows = np.flatnonzero(toggle)
-        vertex = rng.integers(1, _OUTPUT, len(rows))
-        fresh = ~live[vertex, rows]
-        for ends, others in ((_SOURCES, _TARGETS), (_TARGETS, _SOURCES)):
-            edge = _pick((ends == vertex[:, None]) & live[others][:, rows].T, rng)
-            bits[rows[fresh], edge[fresh]] = 1
-        ops[rows, vertex - 1] = rng.integers(3, size=len(rows))
-        rows, vertex = rows[~fresh], vertex[~fresh]
-        matrices = _matrices(codes[rows])
-        n = np.arange(len(rows))
-        bridges = matrices[:, vertex, n][_SOURCES].T & matrices[vertex, :, n][:, _TARGETS]
-        bits[rows] = (bits[rows] | bridges) * (vertex[:, None] != _SOURCES)
+        codes[toggle == 1] = _toggle_vertex(codes[toggle == 1], live[toggle == 1], rng)
         return codes
 
 
-def spell_cell(edges: Sequence[tuple[int, int]], ops: Sequence[str]) -> list[int]:
-    """The code of a cell with at most 7 vertices."""
-    present = {(i, _OUTPUT if j == len(ops) - 1 else j) for i, j in edges}
-    inner = [OPERATIONS.index(op) for op in ops[1:-1]]
-    return [int(edge in present) for edge in _EDGES] + inner + [0] * (_INNER - len(inner))
+def _toggle_vertex(codes: Codes, live: Mask, rng: np.random.Generator) -> Codes:
+    """Pick a vertex. If it is unused, wire it in; if not, drop it and join what it joined."""
+    rows, vertex = np.arange(len(codes)), rng.integers(1, _OUTPUT, len(codes))
+    matrices, added, dropped = _matrices(codes), codes.copy(), codes.copy()
+    for ends, others in ((_SOURCES, _TARGETS), (_TARGETS, _SOURCES)):
+        added[rows, _pick((ends == vertex[:, None]) & live[:, others], rng)] = 1
+    added[rows, _BITS + vertex - 1] = rng.integers(len(OPERATIONS), size=len(rows))
+    dropped[:, :_BITS] |= (
+        matrices[:, vertex, rows].T[:, _SOURCES] & matrices[vertex, :, rows][:, _TARGETS]
+    )
+    dropped[:, :_BITS] *= vertex[:, None] != _SOURCES
+    return np.where(live[rows, vertex, None], dropped, added)
 
 
 def spell_arrays(vertices: Codes, adjacency: Codes, ops: Codes) -> Codes:
@@ -190,7 +191,7 @@ def _pick(allowed: Mask, rng: np.random.Generator) -> Codes:
 def _size_traits(matrices: Mask, uses: Mask) -> Array:
     """How large the network is, by the benchmark's rule for channels, rounding aside.
 
-    The vertices that feed the output share its channels; any other has as many as its widest reader.
+    Vertices that feed the output share its channels; any other is as wide as its widest reader.
     """
     widths = np.zeros(matrices.shape[1:])
     concatenated = matrices[1:-1, -1]
@@ -228,22 +229,23 @@ def _wirings() -> tuple[Codes, Codes]:
     return wirings, 3 ** live_vertices(_matrices(space.digits(wirings)))[1:-1].sum(axis=0)
 
 
-def _pruned(matrix: Any, ops: Sequence[str]) -> Cell101:
-    """The checked cell, without the vertices that lie on no path from the input to the output."""
+def checked(matrix: Any, ops: Sequence[str], prune: bool = False) -> Cell101:
+    """A well-formed cell. Pruning drops the vertices on no path from the input to the output."""
     ops = tuple(ops)
     square = np.array(matrix, dtype=object)
     if len(ops) < 2 or square.shape != (len(ops), len(ops)):
         raise ValueError(f"the matrix has shape {square.shape}: give a row and column for each op")
     if not np.isin(square, (0, 1)).all() or np.tril(square).any():
         raise ValueError("the matrix must hold only 0 and 1, with every 1 above the diagonal")
-    kept = live_vertices(square.astype(bool)[:, :, None])[:, 0]
-    kept[[0, -1]] = True
-    ops = tuple(itertools.compress(ops, kept))
+    if prune:
+        kept = live_vertices(square.astype(bool)[:, :, None])[:, 0]
+        kept[[0, -1]] = True
+        square, ops = square[kept][:, kept], tuple(itertools.compress(ops, kept))
     if (ops[0], ops[-1]) != ("input", "output") or not set(ops[1:-1]) <= set(OPERATIONS):
         raise ValueError(f"ops are {ops}: give 'input', then any of {OPERATIONS}, then 'output'")
     if len(ops) > MAX_VERTICES:
-        raise ValueError(f"{len(ops)} vertices are left after pruning: the limit is {MAX_VERTICES}")
-    return Cell101(tuple(map(tuple, square[kept][:, kept].astype(int).tolist())), ops)
+        raise ValueError(f"the cell has {len(ops)} vertices, and the limit is {MAX_VERTICES}")
+    return Cell101(tuple(map(tuple, square.astype(int).tolist())), ops)
 
 
 def _md5(value: object) -> str:

@@ -73,7 +73,7 @@ class NasBench201(CellSpace):
 
     def traits(self, codes: Codes) -> Array:
         """Which operation is where, and the traits of the graph whose vertices are the edges."""
-        uses = codes.T == np.arange(1, len(OPERATIONS))[:, None, None]
+        uses = np.arange(1, len(OPERATIONS))[:, None, None] == codes.T
         present = np.pad(codes.T != _NONE, ((1, 1), (0, 0)), constant_values=True)
         matrices = _FOLLOWS[:, :, None] & present & present[:, None]
         return np.vstack([uses.reshape(-1, len(codes)), graph_traits(matrices, uses)]).T
