@@ -7,7 +7,6 @@ import numpy as np
 from lamcts.arrays import Array
 from lamcts.local.acquisition import log_improvement
 from lamcts.local.discrete import climb, first_new
-from lamcts.local.far_point import FarPoint
 from lamcts.local.features import FeatureSamples
 from lamcts.local.local_model import LocalModel
 from lamcts.models import Surrogate
@@ -26,7 +25,8 @@ class Scout(Strategy):
     def __init__(self, surrogate: Surrogate, tree: Tree | None, task: Task) -> None:
         self._task, self._tree, self._features = task, tree, FeatureSamples(task)
         if isinstance(surrogate, GaussianProcess):
-            surrogate = GaussianProcess(trend=        self._model = LocalModel(surrogate, self._features, tune_every=3)
+            surrogate = GaussianProcess()
+        self._model = LocalModel(surrogate, self._features, tune_every=3)
         self._leaf = Node(np.zeros(0, dtype=np.intp))
         self._steps = 0
 
