@@ -17,7 +17,7 @@ from lamcts.tree.partition import Node, grow
 from lamcts.tree.selection import select
 from lamcts.tree.splitters import Boundary
 
-_RANDOM_START = 10
+_RANDOM_START = 5
 # These bound the cost of a proposal, however long the run.
 _MAX_ROUND, _MAX_TRAINING, _MAX_TUNING, _MAX_PENDING = 100, 1000, 250, 200
 
@@ -65,9 +65,10 @@ class _Rounds(Strategy):
         rows = self._training_rows()
         codes, losses = self.history.codes(rows), self.history.losses[rows]
         traits = self.space.traits(codes)
-        # A model that has seen much has less to gain from trying what it doubts.
+        # Doubt says little at first, when it is everywhere, and pays less once much has been seen.
         daring = min(1, 150 / len(rows)) ** 0.7
-        breeder = Breeder(self.history, self._fit(traits, losses), 2 * daring, self.rng)
+        optimism = min(len(rows) / 25, 2 * daring)
+        breeder = Breeder(self.history, self._fit(traits, losses), optimism, self.rng)
 
         whole = Node(np.arange(len(rows)))
         detours = int(self.rng.binomial(size, 0.25 * daring)) if self.tree else 0
