@@ -58,9 +58,13 @@ def test_the_seed_fixes_the_run_and_units_and_sign_do_not_matter(method):
 
 
 @every_method
-@pytest.mark.parametrize("value", [1.0, math.nan])
-def test_results_that_teach_nothing_still_give_new_cells(method, value, caplog):
-    assert len(set(history(lambda cell: value, method, budget=24))) == 24
+@pytest.mark.parametrize(
+    "f",
+    [lambda cell: 1, lambda cell: None, lambda cell: 1.7e308 * math.cos(convolutions(cell))],
+    ids=["constant", "failing", "overflowing"],
+)
+def test_awkward_results_still_give_new_cells(method, f, caplog):
+    assert len(set(history(f, method, budget=24))) == 24
     assert not caplog.records
 
 

@@ -134,10 +134,11 @@ class _Predictor:
     ) -> None:
         from sklearn.exceptions import ConvergenceWarning  # slow to import
         from sklearn.neural_network import MLPRegressor
+        from sklearn.preprocessing import minmax_scale
 
         losses = fill_failures(losses)
-        self._best, self._range = losses.min(), np.ptp(losses) or 1
-        targets = (losses - self._best) / self._range
+        self._best, self._worst = losses.min(), losses.max()
+        targets = minmax_scale(losses / (abs(losses).max() or 1))  # the range may overflow
         self._network: Any = MLPRegressor(
             hidden_layer_sizes=layers,
             learning_rate_init=2e-4,
@@ -149,5 +150,5 @@ class _Predictor:
             self._network.fit(points.astype(np.float32), targets.astype(np.float32))
 
     def mean_loss(self, points: Array) -> float:
-        scaled = self._network.predict(points.astype(np.float32)).clip(0, 1)
-        return self._best + self._range * float(scaled.mean())
+        share = float(self._network.predict(points.astype(np.float32)).clip(0, 1).mean())
+        return (1 - share) * self._best + share * self._worst
