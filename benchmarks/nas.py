@@ -122,7 +122,7 @@ def encoding(folder, methods, seeds, budget):
 
 
 SUITES = {
-    "101": (accuracy, 2000),
+    "101": (accuracy, 1200),
     "penalty": (penalty, 500),
     "201": (small_cells, 200),
     "encoding": (encoding, 200),
@@ -136,7 +136,7 @@ if __name__ == "__main__":
         "--methods", nargs="+", default=["lamcts", "local", "regularized-evolution"]
     )
     parser.add_argument("--seeds", type=int, default=50)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--budget", type=int)
     given = parser.parse_args()
     suite, budget = SUITES[given.suite]

@@ -13,7 +13,7 @@ from lamcts.nas import load_benchmark
 from lamcts.nas.searches import lanas
 from lamcts.tree import partition
 
-SEEDS = range(100, 112)
+SEEDS = range(200, 208)
 
 
 def split_by_result(node, points, losses, splitter, rng, max_training):

@@ -181,6 +181,7 @@ def test_a_201_table_as_people_save_it(tmp_path, text):
         ("70", "", "line 3: .* missing"),
         ("70", "700", "700%"),
         ("avg_pool", "max_pool", "line 3: operation 'max_pool_3x3'"),
+        ("avg_pool", "nor_conv", "two accuracies"),
         ("arch", "cell", "column 'arch'"),
         ("cifar10_test", "test", "no column 'cifar10_test'"),
     ],

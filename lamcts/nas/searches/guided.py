@@ -66,8 +66,8 @@ class _Rounds(Strategy):
         codes, losses = self.history.codes(rows), self.history.losses[rows]
         traits = self.space.traits(codes)
         # Doubt says little at first, when it is everywhere, and pays less once much has been seen.
-        daring = min(1, 150 / len(rows)) ** 0.7
-        optimism = min(len(rows) / 25, 2 * daring)
+        daring = min(1, 120 / len(rows)) ** 0.7
+        optimism = min(len(rows) / 25, 3 * daring)
         breeder = Breeder(self.history, self._fit(traits, losses), optimism, self.rng)
 
         whole = Node(np.arange(len(rows)))

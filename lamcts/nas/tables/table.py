@@ -32,7 +32,7 @@ class Table:
     ) -> Self:
         """From rows in any order and spelling. Invalid cells are left out.
 
-        If several rows spell one cell, the one that `f` would be given is kept.
+        If several rows spell one cell, the lowest spelling, which `f` is given, is kept.
         """
         numbers, valid = space.number_all(codes)
         if not valid.any():
@@ -40,6 +40,9 @@ class Table:
         spelled = np.einsum("nd,d->n", codes, space.places)
         rows = np.flatnonzero(valid)
         rows = rows[np.argsort(spelled[rows])]
+        clashes = (np.diff(spelled[rows]) == 0) & (np.diff(test[rows]) != 0)
+        for row in rows[1:][clashes]:
+            raise ValueError(f"it gives two accuracies for the cell {space.build(codes[row])!r}")
         numbers, firsts = np.unique(numbers[rows], return_index=True)
         rows = rows[firsts]
         table = cls(numbers, validation[rows], test[rows], parameters[rows].astype(float))
