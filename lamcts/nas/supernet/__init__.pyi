@@ -1,0 +1,17 @@
+from .data.splits import Data as Data
+from .data.splits import load_data as load_data
+from .limit import WithinLimit as WithinLimit
+from .networks.base import Network as Network
+from .networks.base import Shape as Shape
+from .networks.base import count_parameters as count_parameters
+from .networks.families import build_network as build_network
+from .pipeline import Pipeline as Pipeline
+from .plans import PRESETS as PRESETS
+from .plans import Plan as Plan
+from .sharing import Supernet as Supernet
+from .sharing import train_supernet as train_supernet
+from .training.files import load_network as load_network
+from .training.files import save_network as save_network
+from .training.loop import accuracy as accuracy
+from .training.loop import train as train
+from .training.recipe import Recipe as Recipe

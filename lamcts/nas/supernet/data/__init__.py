@@ -1,0 +1,1 @@
+"""Labelled images: reading them, and splitting them for training, validation and test."""

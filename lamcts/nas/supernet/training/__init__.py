@@ -1,0 +1,1 @@
+"""Training a network: the recipe, its augmentations, the loop and its files."""
