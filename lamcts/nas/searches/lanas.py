@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lamcts.arrays import Array
+from lamcts.arrays import Array, Rows
 from lamcts.checks import check_count, check_number
 from lamcts.models.losses import fill_failures
 from lamcts.nas.searches.history import History
@@ -45,6 +45,10 @@ class LaNAS:
 
 
 class _LatentActions(Strategy):
+    root: Node
+    rows: Rows  # the sample behind each of the tree's own rows
+    draws: dict[Node, Iterator[Codes]]
+
     def __init__(self, settings: LaNAS, task: Task) -> None:
         self.settings, self.task = settings, task
         self.history = History(task, "lanas")
@@ -59,7 +63,7 @@ class _LatentActions(Strategy):
         self.selections_left -= 1
         rewards = self._rewards()
         cp, rng = self.settings.cp, self.task.rng
-        chosen = select(self.root, lambda node: np.nanmean(rewards[node.rows]), cp, rng)
+        chosen = select(self.root, lambda node: float(np.nanmean(rewards[node.rows])), cp, rng)
         for leaf in (chosen, *self.draws):
             if (code := next(self.draws[leaf], None)) is not None:
                 self.root.add(len(self.rows), leaf)

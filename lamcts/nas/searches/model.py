@@ -70,9 +70,8 @@ class Beliefs:
         told = len(targets)
         weights = cho_solve((factor[:told, :told], True), targets, check_finite=False)
         # Single precision halves the cost of ranking candidates, which is most of a search.
-        self._known, self._factor, self._weights = (
-            array.astype(np.float32) for array in (known, factor, weights)
-        )
+        self._known: np.ndarray = known.astype(np.float32)
+        self._factor, self._weights = factor.astype(np.float32), weights.astype(np.float32)
 
     def predict(self, embedded: Array) -> tuple[Array, Array]:
         """The mean and the standard deviation."""

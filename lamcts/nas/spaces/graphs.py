@@ -20,8 +20,8 @@ def graph_traits(matrices: Mask, uses: Mask) -> Array:
 
     The graphs are pruned, and `uses (ops, v - 2, n)` marks the operation of each inner vertex.
     """
-    edges = matrices.astype(np.float32)
-    kinds = np.zeros((len(uses) + 1, *matrices.shape[1:]), dtype=np.float32)
+    edges: np.ndarray = matrices.astype(np.float32)
+    kinds: np.ndarray = np.zeros((len(uses) + 1, *matrices.shape[1:]), dtype=np.float32)
     kinds[:-1, 1:-1] = uses & matrices[1:-1].any(axis=1)
     kinds[-1] = kinds.sum(axis=0)  # any operation
     groups = _vertex_traits(edges, kinds) + _pair_traits(edges, kinds[:-1])
