@@ -1,30 +1,21 @@
 """The samples as models and trees should see them: with a column for each unordered option."""
 
-import numpy as np
-
-from lamcts.arrays import Array, Mask
 from lamcts.search import Samples, Task
 
 
 class FeatureSamples(Samples):
-    """A view of a task's samples whose `points` are their features."""
+    """A copy of a task's samples whose `points` are their features."""
 
     def __init__(self, task: Task) -> None:
-        self._space, self._source = task.space, task.samples
-        self._points = np.empty((0, len(task.space.feature_coordinates)))
-        self._count = 0
+        super().__init__(len(task.space.feature_coordinates))
+        self._task = task
 
-    def __len__(self) -> int:
-        return len(self._source)
-
-    @property
-    def points(self) -> Array:
-        return self._space.features(self._source.points)
-
-    @property
-    def losses(self) -> Array:
-        return self._source.losses
-
-    @property
-    def inside(self) -> Mask:
-        return self._source.inside
+    def catch_up(self) -> None:
+        space, source = self._task.space, self._task.samples
+        # A pending trial may be told with another point than was asked.
+        stale = [*self.pending, *range(len(self), len(source))]
+        for row, features in zip(stale, space.features(source.points[stale]), strict=True):
+            if row == len(self):
+                self.open(features)
+            self.points[row], self.inside[row] = features, source.inside[row]
+            self.close(row, source.losses[row])
