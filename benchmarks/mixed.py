@@ -25,7 +25,7 @@ from lamcts.comparison.results import Key
 from lamcts.comparison.run import perform
 from lamcts.problems import Problem
 
-OURS = "ours"
+OURS, NO_TREE = "ours", "no tree"
 ABSENT = Run(error="not run")
 
 
@@ -42,9 +42,11 @@ def main() -> None:
         runs[Key(name, OURS, seed)] = ours = perform(problem, method, seed)
         if ours.error:
             raise SystemExit(f"{options.method} crashed on {name} with seed {seed}: {ours.error}")
+        ablated = seed < options.first_seed + options.no_tree_seeds
+        runs[Key(name, NO_TREE, seed)] = perform(problem, "local", seed) if ablated else ABSENT
         for rival in RIVALS:
             runs[Key(name, rival, seed)] = rival_run(rival, problem, seed, options)
-    report(Comparison(chosen, [OURS, *RIVALS], seeds, runs, targets={}))
+    report(Comparison(chosen, [OURS, *RIVALS, NO_TREE], seeds, runs, targets={}))
 
 
 def read_options() -> argparse.Namespace:
@@ -57,6 +59,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--first-seed", type=int, default=100)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--gp-seeds", type=int, default=4, help="how many the slow GP runs")
+    parser.add_argument("--no-tree-seeds", type=int, default=0, help="how many `local` runs")
     parser.add_argument("--cache", type=Path, default=pooch.os_cache("lamcts") / "mixed")
     parser.add_argument("--cached", action="store_true", help="run no rival: use what is there")
     return parser.parse_args()
@@ -84,13 +87,14 @@ def rival_run(rival: str, problem: Problem, seed: int, options: argparse.Namespa
 
 
 def report(comparison: Comparison) -> None:
+    rivals = comparison.methods[1:]
     print(
-        f"{'speed-up [90% interval] (pairs)':32}", *(f"{rival:26}" for rival in RIVALS), "ms/eval"
+        f"{'speed-up [90% interval] (pairs)':32}", *(f"{rival:26}" for rival in rivals), "ms/eval"
     )
     for suite, members in itertools.groupby(comparison.problems, lambda name: name.split("-")[0]):
         names = list(members)
         for title, rows in [*((f"  {name}", [name]) for name in names), (f"all {suite}", names)]:
-            cells = [cell(comparison.speedup(OURS, rival, rows)) for rival in RIVALS]
+            cells = [cell(comparison.speedup(OURS, rival, rows)) for rival in rivals]
             runs = [run for name in rows for run in comparison.finished(name, OURS).values()]
             seconds = np.median([run.own_seconds / len(run.values) for run in runs])
             print(f"{title:32}", *(f"{text:26}" for text in cells), f"{1000 * seconds:.1f}")
