@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from scipy.optimize import fmin_l_bfgs_b
@@ -10,6 +11,7 @@ from scipy.special import erfcx, log_ndtr
 from lamcts.arrays import Array
 from lamcts.models.surrogate import Posterior, SmoothPosterior
 
+Number = TypeVar("Number", float, Array)
 Cost = Callable[[Array], tuple[float, Array]]
 """A value to minimise at a point, and its gradient."""
 
@@ -19,11 +21,15 @@ _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 def log_improvement(mean: Array, std: Array, best: float) -> Array:
     """log E[max(best - loss, 0)], accurate far into the tail (Ament et al., 2023)."""
     z = np.maximum((best - mean) / std, -1e5)
-    tail = -np.abs(z)
-    # With h(z) = pdf(z) + z cdf(z): h(z) = pdf(z) (1 + z Mills(z)), and h(z) = z + h(-z).
+    return np.log(std) + _log_h(z)
+
+
+def _log_h(z: Number) -> Number:
+    """For h(z) = pdf(z) + z cdf(z), which is pdf(z) (1 + z Mills(z)), and also z + h(-z)."""
+    tail = -abs(z)
     mills = math.sqrt(math.pi / 2) * erfcx(-tail / math.sqrt(2))
-    log_h = np.log(np.maximum(1 + tail * mills, 1e-300)) - tail * tail / 2 - _LOG_ROOT_TWO_PI
-    return np.log(std) + np.where(z > 0, np.log(np.abs(z) + np.exp(log_h) + 1e-300), log_h)
+    log_h = np.log1p(tail * mills) - tail * tail / 2 - _LOG_ROOT_TWO_PI
+    return (z <= 0) * log_h + (z > 0) * np.log(np.exp(log_h) - tail)
 
 
 def improvement_cost(posterior: SmoothPosterior, best: float, inflation: float = 1.0) -> Cost:
@@ -32,11 +38,11 @@ def improvement_cost(posterior: SmoothPosterior, best: float, inflation: float =
     def cost(point: Array) -> tuple[float, Array]:
         mean, std, mean_slope, std_slope = posterior.slopes(point)
         std *= inflation
-        value = float(log_improvement(np.array(mean), np.array(std), best))
         z = max((best - mean) / std, -1e5)
-        by_mean = math.exp(log_ndtr(z) - value)
-        by_std = inflation * math.exp(-z * z / 2 - _LOG_ROOT_TWO_PI - value)
-        return -value, by_mean * mean_slope - by_std * std_slope
+        log_h = _log_h(z)
+        by_mean = math.exp(log_ndtr(z) - log_h) / std
+        by_std = inflation * math.exp(-z * z / 2 - _LOG_ROOT_TWO_PI - log_h) / std
+        return -log_h - math.log(std), by_mean * mean_slope - by_std * std_slope
 
     return cost
 

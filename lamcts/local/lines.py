@@ -37,7 +37,7 @@ class AdditivityTest(Strategy):
 
 
 class LineSearches(Strategy):
-    """Sweeps over the axes from the best point. It is finished after each, and can go on.
+    """Sweeps over the axes from the best point. It is finished after two axes, and can go on.
 
     In a sum, what was learned along one axis still holds after the others have moved.
     """
@@ -55,7 +55,7 @@ class LineSearches(Strategy):
         busy = {axis for axis, _ in self._asked.values()}
         axis = next((axis for axis in self._queue if axis not in busy), self._queue[0])
         self._queue.remove(axis)
-        self.finished = not self._queue
+        self.finished = len(self._queue) % (2 * _STEPS_PER_AXIS) == 0
         best = samples.best() or 0
         point = samples.points[best].copy()
         self._asked[len(samples)] = axis, samples.losses[best] - self._level(axis, point[axis])

@@ -12,9 +12,11 @@ _MAX_PENDING = 64
 
 
 class LocalModel:
-    """Attributes:
-    rows: The training set of the latest fit, nearest first.
-    metric: What that fit learned about distance.
+    """Fits the nearest samples, and tunes after every `tune_every` changes among them.
+
+    Attributes:
+        rows: The training set of the latest fit, nearest first.
+        metric: What that fit learned about distance.
     """
 
     def __init__(self, surrogate: Surrogate, samples: Samples, tune_every: int) -> None:

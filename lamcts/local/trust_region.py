@@ -1,6 +1,5 @@
 """Our local search: model-guided steps in an ellipsoid that follows the best point."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +7,11 @@ import numpy as np
 from lamcts.arrays import Array
 from lamcts.local.ellipsoid import Ellipsoid
 from lamcts.local.local_model import LocalModel
-from lamcts.models import Surrogate
+from lamcts.local.radius import Radius
+from lamcts.models import Posterior, Surrogate
 from lamcts.models.gp import GaussianProcess
 from lamcts.search import Strategy, Task
 
-_SMALLEST_RADIUS = 1e-7
-_LARGEST_REACH = 0.4
 _POINTS_PER_DIMENSION = 5
 _MAX_OPENING = 20
 
@@ -22,34 +20,10 @@ _MAX_OPENING = 20
 class TrustRegion:
     """Steps to the surrogate's minimum and to its highest expected improvement, in turn."""
 
-    surrogate: Surrogate = GaussianProcess(trend=True, rotation=True, noisy=False)  # noqa: RUF009
+    surrogate: Surrogate = GaussianProcess(trend=True, rotation=True, noisy=False)
 
     def start(self, task: Task) -> Strategy:
         return _Search(self.surrogate, task)
-
-
-class Radius:
-    """Follows the length of successful steps, and halves after misses."""
-
-    def __init__(self, reach: float, dim: int) -> None:
-        self.value = reach * math.sqrt(dim)
-        self._largest = _LARGEST_REACH * math.sqrt(dim)
-        self._patience = min(max(dim // 2, 3), 10)
-        self._misses = 0.0
-
-    def hit(self, length: float | None) -> None:
-        """`length` is that of a step to the model's minimum; other steps say nothing about it."""
-        self._misses = 0
-        if length is not None:
-            self.value = min(max(2 * length, 0.8 * self.value), 2 * self.value, self._largest)
-
-    def miss(self, weight: float) -> None:
-        self._misses += weight
-        if self._misses >= self._patience:
-            self.halve()
-
-    def halve(self) -> None:
-        self.value, self._misses = max(self.value / 2, _SMALLEST_RADIUS / 2), 0
 
 
 @dataclass(frozen=True)
@@ -79,35 +53,43 @@ class _Search(Strategy):
         centre = samples.points[self._best]
         size = _POINTS_PER_DIMENSION * (task.dim + 2)
         posterior = self._model.around(centre, np.array(self._rows), size)
-        metric, rows = self._model.metric, self._model.rows
-        step, length = None, None
-        # With one such step pending, the next would be the same.
-        if self._exploit and not any(other.length for other in self._steps.values()):
-            step = Ellipsoid(centre, self._radius.value, metric).lowest(posterior, task.rng)
-            length = float(metric.lengths(step))
-            novelty = metric.lengths(samples.points[rows] - centre - step).min()
-            if novelty < (0.02 if self._missed else 1e-6) * self._radius.value:
-                self._radius.halve()  # the model has nothing more to offer at this scale
-                step, length = None, None
+        metric = self._model.metric
+        self._radius.limit(metric)
+        step = self._step_to_minimum(centre, posterior)
+        length = None if step is None else float(metric.lengths(step))
         if step is None:
             step = Ellipsoid(centre, self._radius.value, metric).most_promising(posterior, task.rng)
         self._exploit = length is None
-        self._steps[len(samples)] = _Step(length, np.sort(samples.losses[rows]))
+        self._steps[len(samples)] = _Step(length, np.sort(samples.losses[self._model.rows]))
         return centre + step
 
     def observe(self, row: int) -> None:
-        samples, dim = self._task.samples, self._task.dim
+        samples = self._task.samples
         self._rows.append(row)
         before = self._best
         self._best = samples.best([row] if before is None else [before, row])
         step = self._steps.pop(row, None)
-        if step is None or before is None:
-            return
-        gain = samples.losses[before] - samples.losses[row]
-        gaps = step.neighbours - samples.losses[before]
-        self._missed = self._best != row
+        if step is not None and before is not None:
+            self._missed = self._best != row
+            old = samples.losses[before]
+            self._judge(step.length, old - samples.losses[row], step.neighbours - old)
+
+    def _step_to_minimum(self, centre: Array, posterior: Posterior) -> Array | None:
+        """None if it is not that step's turn, if one is pending, or if it would teach nothing."""
+        if not self._exploit or any(step.length for step in self._steps.values()):
+            return None
+        metric, radius = self._model.metric, self._radius.value
+        step = Ellipsoid(centre, radius, metric).lowest(posterior, self._task.rng)
+        novelty = metric.lengths(self._task.samples.points[self._model.rows] - centre - step).min()
+        if novelty < (0.02 if self._missed else 1e-6) * radius:
+            self._radius.halve()  # the model has nothing more to offer at this scale
+            return None
+        return step
+
+    def _judge(self, length: float | None, gain: float, gaps: Array) -> None:
+        """Resize and perhaps finish, given a step's gain and its neighbours' sorted gaps."""
         if not self._missed:
-            self._radius.hit(step.length)
+            self._radius.hit(length)
         elif gain != 0:
             blind = -gain > gaps[len(gaps) // 2]  # worse than most neighbours
             # Steps that were asked for together share one verdict.
@@ -115,8 +97,8 @@ class _Search(Strategy):
         self._ties = self._ties + 1 if gain == 0 else 0
         unit = gaps[len(gaps) // 5]
         self._stalled = 0 if gain > 1e-3 * (unit if unit < np.inf else 0) else self._stalled + 1
-        stalled = self._stalled >= 10 + 3 * dim + len(self._steps)
-        self.finished = stalled or self._ties > 3 or self._radius.value < _SMALLEST_RADIUS
+        stalled = self._stalled >= 10 + 3 * self._task.dim + len(self._steps)
+        self.finished = stalled or self._ties > 3 or self._radius.collapsed
 
     def _opening(self) -> Array:
         """The start and points around it, or anywhere in the region while nothing has succeeded."""

@@ -1,6 +1,6 @@
 """After a first descent, the move that has had the least of its share goes next."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,15 +14,19 @@ from lamcts.portfolio.survey import Survey
 from lamcts.search import Method, Strategy, Task
 
 _WINNER_PAYS = 0.25
+_MOSTLY_CONCAVE = 0.7
+_SCOUTS = 5
 _MAX_INHERITED = 2000
 
 
 @dataclass
 class Move:
-    """Attributes:
-    visit: Yields the strategies to run, each until it is finished.
-    share: Of the budget, relative to other moves, until its gains earn it more.
-    debt: Evaluations spent, over the share. A move that starts in debt starts later.
+    """One way to spend evaluations.
+
+    Attributes:
+        visit: Yields the strategies to run, each until it is finished.
+        share: Of the budget, relative to other moves, until its gains earn it more.
+        debt: Evaluations spent, over the share. A move that starts in debt starts later.
     """
 
     visit: Callable[[], Iterator[Strategy]]
@@ -31,14 +35,16 @@ class Move:
 
 
 class Schedule(Strategy):
+    """The default search without its tree."""
+
     def __init__(self, local: Method, task: Task) -> None:
         self.task, self.survey = task, Survey(task.samples)
-        self.rugged = False
         self._local = local
         self._plan = self._visits()
         self._current: Strategy | None = None
         self._owners: dict[int, Strategy] = {}
         self._leader: Descent | None = None
+        self._challenger: Descent | None = None
         self._additivity: AdditivityTest | None = None
         self._lines = LineSearches(task)
 
@@ -60,58 +66,65 @@ class Schedule(Strategy):
             self._leader.observe(row)  # added by the user, or a probe that came in late
 
     def moves(self) -> list[Move]:
-        dim = self.task.dim
-        if self.rugged:
-            return [
-                Move(self._polish, 0.4, 3 * dim),
-                Move(self._restart, 0.25, 10 * dim),
-                Move(self._search_lines, 1, dim),
-            ]
+        """Among ripples a restart only finds another one; among smooth basins it is a good bet."""
+        dim, rugged = self.task.dim, self.survey.rugged
         return [
-            Move(self._polish, 1, dim),
-            Move(self._restart, 1, 0),
-            Move(self._search_lines, 1, 3 * dim),
+            Move(self._polish, 0.6, 3 * dim) if rugged else Move(self._polish, 1, 2 * dim),
+            Move(self._restart, 0.25, 10 * dim) if rugged else Move(self._restart, 1, dim),
+            Move(self._search_lines, 1, dim if rugged else -1),
         ]
 
-    def descend(self, start: Array, known: Rows, reach: float) -> Descent:
-        task = replace(self.task, start=start, known=tuple(known.tolist()), reach=reach)
-        descent = Descent(self._local, task, self.survey)
-        descent.rugged = self.rugged
-        return descent
+    def look_around(self) -> Iterator[Strategy]:
+        """What to do first when the probes find a hump and no bowl."""
+        for _ in range(min(self.task.dim, 20)):
+            yield FarPoint(self.task, choices=1)
 
-    def _visits(self) -> Iterator[Strategy]:
-        task, samples = self.task, self.task.samples
-        inherited = len(samples.finished) > task.dim + 1
-        if not inherited and task.budget > 2 * task.dim and not np.isinf(samples.losses).any():
-            yield AxisProbes(task)
-        first = self._leader = self._descend_from_best(None if inherited else task.reach)
-        best = samples.best()
-        settled = best is not None and self.survey.is_settled(best)
-        if not settled:
-            yield first
-        self.rugged = self.survey.is_rugged(best) if best is not None and settled else first.rugged
-        moves = self.moves()
-        if settled:  # a study that is rebuilt for every point must not always make the same move
-            for move in moves:
-                move.debt = task.rng.exponential(1 / move.share)
-        while True:
-            if (best := samples.best()) is None or self.survey.is_flat(best):
-                yield FarPoint(task)
-                continue
-            move = min(moves, key=lambda move: move.debt)
-            began, before = len(samples), samples.best()
-            yield from move.visit()
-            if len(samples) == began:  # it has nothing to do now, so it waits for the next turn
-                move.debt = max(other.debt for other in moves) + 1
-            else:
-                price = _WINNER_PAYS if self._gained_on(before) else 1
-                move.debt += price * (len(samples) - began) / move.share
+    def descend(self, start: Array, known: Rows | Sequence[int], reach: float) -> Descent:
+        task = replace(self.task, start=start, known=tuple(map(int, known)), reach=reach)
+        return Descent(self._local, task, self.survey)
 
-    def _gained_on(self, before: int | None) -> bool:
+    def gained_on(self, before: int | None) -> bool:
+        """Whether the best row is now better than the row `before` by more than a trifle."""
         losses, best = self.task.samples.losses, self.task.samples.best()
         if before is None or best is None:
             return False
         return bool(losses[before] - losses[best] > 0.01 * self.survey.relief(before))
+
+    def _visits(self) -> Iterator[Strategy]:
+        samples = self.task.samples
+        best = samples.best()
+        if best is not None and self.survey.is_settled(best):
+            # A study that is rebuilt for every point must not always make the same move.
+            self.survey.rugged = self.survey.is_rugged(best)
+            moves = [replace(m, debt=self.task.rng.exponential(1 / m.share)) for m in self.moves()]
+        else:
+            yield from self._open()
+            moves = self.moves()
+        while True:
+            if (best := samples.best()) is None or self.survey.is_flat(best):
+                yield FarPoint(self.task)
+                continue
+            move, began = min(moves, key=lambda move: move.debt), len(samples)
+            yield from move.visit()
+            if len(samples) == began:  # it has nothing to do now, so it waits for the next turn
+                move.debt = max(other.debt for other in moves) + 1
+            else:
+                price = _WINNER_PAYS if self.gained_on(best) else 1
+                move.debt += price * (len(samples) - began) / move.share
+
+    def _open(self) -> Iterator[Strategy]:
+        task, samples = self.task, self.task.samples
+        inherited = len(samples.finished) > task.dim + 1
+        affordable = task.budget > 2 * task.dim
+        if not inherited and affordable and len(samples) and not np.isinf(samples.losses).any():
+            probes = AxisProbes(task)
+            yield probes
+            self.survey.convex = probes.concave_share == 0
+            if probes.concave_share >= _MOSTLY_CONCAVE:
+                self.survey.rugged = True
+                yield from self.look_around()
+        self._leader = self._descend_from_best(None if inherited else task.reach)
+        yield self._leader
 
     def _descend_from_best(self, reach: float | None = None) -> Descent:
         """With every sample near it. Unless given, the reach is that of its nearest neighbours."""
@@ -130,12 +143,19 @@ class Schedule(Strategy):
         if self._leader is None or self._leader.best != self.task.samples.best():
             self._leader = self._descend_from_best()
         if not self._leader.converged:
-            self._leader.resume()
-            yield self._leader
+            yield self._leader.resumed()
 
     def _restart(self) -> Iterator[Strategy]:
-        task = self.task
-        yield self.descend(task.region.sample(1, task.rng)[0], np.zeros(0, np.intp), task.reach)
+        """Go on with the last restart while it may win, or start from the best of a few points."""
+        task, samples = self.task, self.task.samples
+        if self._challenger is None or not self._challenger.is_challenging:
+            began = len(samples)
+            for _ in range(_SCOUTS):
+                yield FarPoint(task)
+            row = samples.best(range(began, len(samples)))
+            start, known = samples.points[row or began], [] if row is None else [row]
+            self._challenger = self.descend(start, known, task.reach)
+        yield self._challenger.resumed()
 
     def _search_lines(self) -> Iterator[Strategy]:
         best = self.task.samples.best()

@@ -18,6 +18,8 @@ class Survey:
         self._rows = np.zeros(0, dtype=np.intp)
         self._spacings = np.zeros(0)
         self._seen = 0
+        self.convex = True
+        self.rugged = False
 
     def spaced(self, distance: float = _FAR_APART) -> Rows:
         """Finished rows that were at least `distance` from all earlier ones."""

@@ -24,10 +24,10 @@ class LaMCTS:
         local: The search that descends from the leaf's best point.
     """
 
-    splitter: Splitter | None = RegressorSplitter()  # noqa: RUF009
+    splitter: Splitter | None = RegressorSplitter()
     leaf_size: int | None = None
     cp: float = 0.05
-    local: Method = TrustRegion()  # noqa: RUF009
+    local: Method = TrustRegion()
 
     def __post_init__(self) -> None:
         if self.leaf_size is not None:

@@ -14,13 +14,13 @@ from lamcts.tree.lazy import Tree
 from lamcts.tree.partition import Node
 
 _FIRST_REACH = 0.12
-_LEAF_SHARE = 0.7
-_HALVING = 1.5
+_LEAF_SHARE = 0.8
+_HALVING = 2
 _REGROW_EVERY = 5
 _CENTRE_EVERY = 4
 _THINNING = 0.3
 _PERSIST = 1.5
-_ROTATION = False
+_WIDEN = 5
 
 
 class Zoom(Strategy):
@@ -32,7 +32,7 @@ class Zoom(Strategy):
 
     def __init__(self, task: Task, survey: Survey, tree: Tree) -> None:
         self._task, self._survey, self._tree = task, survey, tree
-        surrogate = GaussianProcess(trend=True, rotation=_ROTATION)
+        surrogate = GaussianProcess(trend=True)
         self._model = LocalModel(surrogate, task.samples, tune_every=4)
         self._centre: Array | None = None
         self._leaf = Node(np.zeros(0, dtype=np.intp))
@@ -48,10 +48,15 @@ class Zoom(Strategy):
         self._ends = self._steps + int((3 * self._task.dim + 5) * self._patience)
 
     def widen(self) -> None:
-        """Start again from the top, with larger leaves and a slower descent."""
-        self.radius = 1.3 * _FIRST_REACH * math.sqrt(self._task.dim)
+        """Start again from higher up, with larger leaves and a slower descent."""
+        self.radius = min(_WIDEN * self.radius, 1.3 * _FIRST_REACH * math.sqrt(self._task.dim))
         self._patience = min(1.5 * self._patience, 10)
         self._record = math.inf
+
+    @property
+    def is_too_late(self) -> bool:
+        """Whether the rest of the budget is needed for a last descent."""
+        return 0 <= self._task.budget - len(self._task.samples) <= 3 * self._task.dim
 
     @property
     def rows(self) -> Rows:
@@ -62,8 +67,7 @@ class Zoom(Strategy):
     def propose(self) -> Array:
         task, samples, rows = self._task, self._task.samples, self.rows
         self._steps += 1
-        left = task.budget - len(samples)
-        self.finished = self._steps >= self._ends or left == 3 * task.dim
+        self.finished = self._steps >= self._ends or self.is_too_late
         if samples.best(rows) is None or len(rows) < 3:
             return task.region.sample(1, task.rng)[0]
         if self._centre is None or self._steps % _REGROW_EVERY == 1:
@@ -87,10 +91,13 @@ class Zoom(Strategy):
     def observe(self, row: int) -> None:
         self.visited.append(row)
         task = self._task
-        if task.samples.losses[row] < self._record:
+        # Among smooth basins, records short of the best are just the way back to a known one.
+        if task.samples.losses[row] < self._record and (
+            self._survey.rugged or row == task.samples.best()
+        ):
             self._record = task.samples.losses[row]
             self._ends = max(self._ends, self._steps + int(_PERSIST * (task.dim + 5)))
-            self.finished &= 0 <= task.budget - len(task.samples) < 3 * task.dim
+            self.finished &= self.is_too_late
 
     def _follow_leaf(self, distances: Array) -> None:
         rate = 2 ** (1 / (_HALVING * self._task.dim * self._patience))

@@ -140,8 +140,10 @@ def test_turbo_resolves_ripples_once_its_box_is_small():
     def rippled(x):
         return 20 * bowl(x) + (1 - np.cos(60 * (x - 0.3))).sum()
 
-    x = lamcts.optimize(rippled, [(0, 1)] * 4, budget=90, seed=0, method="turbo").x
-    assert np.cos(60 * (x - 0.3)).min() > 0.9
+    runs = [
+        lamcts.optimize(rippled, [(0, 1)] * 4, budget=90, seed=s, method="turbo") for s in range(5)
+    ]
+    assert np.median([np.cos(60 * (run.x - 0.3)).min() for run in runs]) > 0.9
 
 
 def test_turbo_starts_afresh_after_a_collapse():

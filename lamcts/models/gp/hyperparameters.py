@@ -8,8 +8,6 @@ import numpy as np
 from lamcts.arrays import Array
 from lamcts.models.metric import Metric
 
-_QMAX = 3
-
 
 class Scalars(NamedTuple):
     """Logarithms, except `power`. Variances are relative to that of the constant term."""
@@ -37,10 +35,11 @@ class Prior:
         # Without a nugget a search cannot explain its own errors away, and must learn from them.
         noise = (-5, 5, -30, 3) if noisy else (-20, 6, -30, -20)
         absent = (-60, 1, -60, -60)
+        # The quadratic term is kept small, so that the metric has to learn the curvature.
         table = [
             (-3, 4, -26, 5) if trend else (0, 2, -4, 6),
             (0, 1, -2.5, 3) if trend else (0.5, 1, -4, 4),
-            (-3, 4, -26, _QMAX) if trend else absent,
+            (-3, 4, -26, -1.5) if trend else absent,
             noise if trend or not noisy else (-8, 3, -20, 3),
             (-7, 6, -28, 3) if trend else absent,
             (1, 0.7, -1, 3),
@@ -51,11 +50,13 @@ class Prior:
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    """Attributes:
-    scalars: `(7,)`, in the order of `Scalars`.
-    stretch, shear: The prior deviation of the metric's diagonal and other entries. They are
-        learned too, so the metric rotates only as far as the data call for it.
-    stride: The share of its next Newton step that tuning dares to take.
+    """All that one fit hands to the next.
+
+    Attributes:
+        scalars: `(7,)`, in the order of `Scalars`.
+        stretch, shear: The prior deviation of the metric's diagonal and other entries. They are
+            learned too, so the metric rotates only as far as the data call for it.
+        stride: The share of its next Newton step that tuning dares to take.
     """
 
     scalars: Array

@@ -8,7 +8,7 @@ import numpy as np
 from lamcts.arrays import Array
 from lamcts.models.gp.hyperparameters import Hyperparameters, Prior
 from lamcts.models.gp.posterior import GaussianPosterior, Training
-from lamcts.models.gp.tuning import improved, log_posterior
+from lamcts.models.gp.tuning import improved, with_curvature_absorbed
 from lamcts.models.gp.warp import relative_gaps
 from lamcts.models.metric import Metric
 from lamcts.models.surrogate import Posterior
@@ -48,15 +48,16 @@ class GaussianProcess:
         if not tune or not training.gaps.any():
             return posterior
         if warm:
-            return improved(posterior, self._prior, learn_spread=True)
+            posterior = improved(posterior, self._prior, learn_spread=True)
+            return posterior if start.metric.axes is None else with_curvature_absorbed(posterior)
         for _ in range(_FIRST_STEPS):
             posterior = improved(posterior, self._prior, learn_spread=False)
         if not self.trend:
             return posterior
         # That the trend alone explains the data is a peak too narrow for those steps to find.
         exact = replace(start, scalars=np.where(self._prior.low < -20, -24, start.scalars))
-        rivals = posterior, GaussianPosterior(training, exact)
-        return max(rivals, key=lambda rival: log_posterior(rival, self._prior))
+        rival = GaussianPosterior(training, exact)
+        return rival if rival.log_likelihood > posterior.log_likelihood else posterior
 
     def _first_guess(self, dim: int) -> Hyperparameters:
         axes = np.eye(dim) if self.rotation and dim <= _MAX_ROTATED else None

@@ -47,6 +47,27 @@ def improved(posterior: GaussianPosterior, prior: Prior, learn_spread: bool) -> 
     return posterior
 
 
+def with_curvature_absorbed(posterior: GaussianPosterior) -> GaussianPosterior:
+    """Move the metric towards the Hessian of the polynomial terms, as far as they explain the data.
+
+    The likelihood hardly cares which of the two holds the curvature, but a trust region does.
+    """
+    kernel, z, weights = posterior.kernel, posterior.z, posterior.weights
+    rest = kernel.matern + posterior.far_noise.mean() + posterior.noise
+    trust = kernel.quadratic / (kernel.quadratic + 2 * rest)
+    if trust < 0.04:
+        return posterior
+    bowl = weights @ posterior.norms * np.eye(z.shape[1])
+    values, axes = np.linalg.eigh(kernel.quadratic * (z.T * weights) @ z + bowl)
+    logs = np.log(np.abs(values) + 1e-3 * np.abs(values).max() + 1e-300) / 2
+    change = (axes * np.clip(trust / 2 * (logs - logs.mean()), -0.5, 0.5)) @ axes.T
+    rows, columns, norm_weights = posterior.metric.entries
+    metric = posterior.metric.stretched(change[rows, columns] * norm_weights)
+    extent = float(metric.lengths(posterior.training.offsets).mean())
+    hyperparameters = replace(posterior.hyperparameters, metric=metric)
+    return GaussianPosterior(replace(posterior.training, extent=extent), hyperparameters)
+
+
 def score(posterior: GaussianPosterior) -> tuple[Array, Array]:
     """The gradient `(p,)` of the log likelihood, and a root `(n, p)` of its information matrix.
 
