@@ -10,6 +10,7 @@ from lamcts.cli.console import JsonSwitch, plain_errors
 from lamcts.cli.studies import DecimalComma, SheetFile, StudyFile, counted, show
 
 if TYPE_CHECKING:
+    from lamcts.remote.layout import Layout
     from lamcts.sheets import Sheet
     from lamcts.study import Study
 
@@ -34,8 +35,8 @@ def ask(
     from lamcts.study import Exhausted
 
     path = sheet or study.with_suffix(".csv")
-    with plain_errors(), load_project(study).open(max_replay=_MAX_REPLAY) as opened:
-        target = _sheet_to_extend(path, opened, decimal_comma)
+    with plain_errors(), (project := load_project(study)).open(max_replay=_MAX_REPLAY) as opened:
+        target = _sheet_to_extend(path, opened, project.layout, decimal_comma)
         opened.leave_pending()
         try:
             trials = target.lacking(opened.pending, opened.space) if pending else opened.ask(count)
@@ -52,12 +53,12 @@ def ask(
     )
 
 
-def _sheet_to_extend(path: Path, study: "Study", decimal_comma: bool) -> "Sheet":
+def _sheet_to_extend(path: Path, study: "Study", layout: "Layout", decimal_comma: bool) -> "Sheet":
     from lamcts.sheets import find_news, new_sheet, read_sheet
 
     if not path.exists() or path.stat().st_size == 0:
-        return new_sheet(path, study.space, decimal_comma)
-    sheet = read_sheet(path, study.space)
+        return new_sheet(path, study.space, layout, decimal_comma)
+    sheet = read_sheet(path, study.space, layout)
     news = find_news(sheet, study)
     if untold := len(news.told) + len(news.added):
         raise ValueError(

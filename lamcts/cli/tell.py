@@ -14,13 +14,15 @@ def tell(study: StudyFile, sheet: SheetFile = None, as_json: JsonSwitch = False)
     with plain_errors():
         project = load_project(study)
         space = project.space
-        rows = read_sheet(sheet or study.with_suffix(".csv"), space)
+        rows = read_sheet(sheet or study.with_suffix(".csv"), space, project.layout)
         with project.open(method="random", max_replay=0) as opened:  # nothing will be proposed
             news = find_news(rows, opened)
             edits = {t.number: (t.x, x) for t, _, x in news.told if x is not None}
             stored = news.store(opened)
     result = opened.result()
-    outside = {t.number: why for t in stored if (why := space.objection(t.x))}
+    outside = {
+        t.number: why for t in stored if (why := space.objection(t.x) or opened.goal.breach(t.x))
+    }
     counts = {
         "told": len(news.told),
         "added": len(news.added),

@@ -6,6 +6,7 @@ from typing import Any
 
 # For each key: the types that its value may have, and an example.
 Keys = Mapping[str, tuple[Any, str]]
+NUMBER = (int, float)
 
 
 def check_keys(table: Mapping[str, Any], keys: Keys, prefix: str = "") -> None:

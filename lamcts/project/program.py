@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lamcts.project.keys import Keys, check_keys
+from lamcts.remote.layout import Layout
 from lamcts.remote.program import PLACEHOLDER, STDOUT, Program
 from lamcts.space import Space
 
@@ -15,12 +16,14 @@ _KEYS: Keys = {
     "command": (list, '["./simulate", "--angle", "{angle}"], with one string for each argument'),
     "inputs": (dict, '{ "model.inp" = "model.template" }'),
     "output": (str, '"result.txt"'),
-    "pattern": (str, r"'drag = (\S+)'"),
+    "pattern": ((str, list), r"'drag = (\S+)'"),
     "folder": (str, '"runs"'),
 }
 
 
-def read_program(table: Mapping[str, Any], space: Space, here: Path, folder: Path) -> Program:
+def read_program(
+    table: Mapping[str, Any], space: Space, layout: Layout, here: Path, folder: Path
+) -> Program:
     check_keys(table, _KEYS, "program.")
     inputs = {
         _inner("inputs", name): _template(name, source, here)
@@ -35,8 +38,15 @@ def read_program(table: Mapping[str, Any], space: Space, here: Path, folder: Pat
                 f"the program never gets the parameter {name}: "
                 f"write {{{name}}} in program.command or in a template of program.inputs"
             )
-    pattern = _pattern(table["pattern"]) if "pattern" in table else None
-    return Program(command, inputs, output, pattern, here / table.get("folder", folder), here)
+    given = table.get("pattern", [])
+    patterns = [_pattern(str(text)) for text in ([given] if isinstance(given, str) else given)]
+    if patterns and not layout.fits(len(patterns)):
+        raise ValueError(
+            f"program.pattern finds {len(patterns)} numbers: "
+            f"list a pattern for each of {', '.join(layout.required)}"
+        )
+    runs = here / table.get("folder", folder)
+    return Program(command, inputs, output, patterns, layout, runs, here)
 
 
 def _command(words: list[Any] | None, here: Path, own_files: set[str]) -> list[str]:

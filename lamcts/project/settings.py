@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lamcts.project.keys import Keys, check_keys
+from lamcts.checks import check_count
+from lamcts.project.constraints import read_constraint
+from lamcts.project.keys import NUMBER, Keys, check_keys
 from lamcts.project.program import read_program
+from lamcts.remote.layout import Layout
 from lamcts.remote.program import ProgramError
 from lamcts.runner import WorkerError
 from lamcts.runner.loop import run
@@ -18,7 +21,6 @@ from lamcts.space import Space, from_description
 from lamcts.study import JournalError, Result, Study, Trial
 from lamcts.study.contents import Contents
 
-_NUMBER = (int, float)
 _KEYS: Keys = {
     "parameters": (dict, "{ angle = { low = 0, high = 45 } }"),
     "bounds": (list, "[[0, 1], [-5, 5]]"),
@@ -27,14 +29,18 @@ _KEYS: Keys = {
     "budget": (int, "100"),
     "seed": (int, "0"),
     "method": (str, '"lamcts"'),
-    "maximize": (bool, "true"),
+    "maximize": ((bool, list), "true, or [true, false] for two objectives"),
+    "noisy": (bool, "true"),
+    "constraints": (list, "[{ weights = { sand = 1, clay = 1 }, at_most = 1 }]"),
+    "measured_constraints": (int, "2"),
     "x0": ((dict, list), "{ angle = 10 }"),
-    "target": (_NUMBER, "0.5"),
-    "time_limit": (_NUMBER, "3600, in seconds"),
+    "target": (NUMBER, "0.5"),
+    "time_limit": (NUMBER, "3600, in seconds"),
     "workers": (int, "4"),
-    "timeout": (_NUMBER, "600, in seconds"),
+    "timeout": (NUMBER, "600, in seconds"),
 }
-_FOR_STUDY = ("budget", "seed", "method", "maximize", "x0")
+_FOR_STUDY = ("budget", "seed", "method", "maximize", "x0", "noisy", "constraints")
+_MAX_MEASURED = 1000
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class Project:
     space: Space
     journal: Path
     settings: Mapping[str, Any]
+    layout: Layout
 
     def open(self, **options: Any) -> Study:
         chosen = {key: self.settings[key] for key in _FOR_STUDY if key in self.settings}
@@ -58,7 +65,7 @@ class Project:
                     "or use `lamcts ask` and `lamcts tell`"
                 )
             here, folder = self.path.resolve().parent, Path(f"{self.journal.stem}-runs")
-            program = read_program(self.settings["program"], self.space, here, folder)
+            program = read_program(self.settings["program"], self.space, self.layout, here, folder)
             stops = Stops(get("target"), get("time_limit"))
             evaluator = choose_evaluator(program, get("workers", 1), None, get("timeout"))
         with self.open() as study:
@@ -94,8 +101,15 @@ def load_project(path: Path) -> Project:
                 "angle = { low = 0, high = 45 }, or else bounds, but not both"
             )
         space = from_description(declared)
+        settings["constraints"] = [
+            read_constraint(t, space) for t in settings.get("constraints", [])
+        ]
+        measured, flags = settings.get("measured_constraints", 0), settings.get("maximize", False)
+        check_count("measured_constraints", measured, least=0, most=_MAX_MEASURED)
+    objectives = len(flags) if isinstance(flags, list) else 1
+    layout = Layout(objectives, measured, settings.get("noisy", False))
     journal = path.parent / Path(settings.get("journal", f"{path.stem}.jsonl")).expanduser()
-    return Project(path, space, journal, settings)
+    return Project(path, space, journal, settings, layout)
 
 
 def journal_of(path: Path) -> Path:
@@ -115,8 +129,12 @@ def _from_journal(path: Path) -> Project:
         raise JournalError(f"{path} is empty: name the study's TOML file instead")
     with _naming_file(path):
         space = from_description(header.space)
-    settings = {"budget": contents.budget(), "maximize": header.maximize[0]}
-    return Project(path, space, path, settings)
+    if (terms := contents.terms()).constraints:
+        raise JournalError(f"{path} does not hold its constraints: name the study's TOML file")
+    settings = {"budget": contents.budget(), "maximize": header.maximize, "noisy": terms.noisy}
+    counts = (len(r.outcome.constraints) for r in contents.records(space) if r.outcome)
+    layout = Layout(len(header.maximize), max(counts, default=0), terms.noisy)
+    return Project(path, space, path, settings, layout)
 
 
 def _check_placement(settings: Mapping[str, Any]) -> None:
@@ -124,7 +142,8 @@ def _check_placement(settings: Mapping[str, Any]) -> None:
     for name in ("parameters", "program"):
         table = settings.get(name)
         for key, value in table.items() if isinstance(table, dict) else ():
-            if key in _KEYS and (name == "program" or not isinstance(value, dict | list)):
+            flags = isinstance(value, list) and all(isinstance(entry, bool) for entry in value)
+            if key in _KEYS and (name == "program" or flags or not isinstance(value, dict | list)):
                 raise ValueError(f"{key} is inside [{name}]: move it above the first table")
 
 

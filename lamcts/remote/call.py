@@ -30,13 +30,21 @@ def call(job: Portable, caller: int | None = None) -> Portable:
     f, x = job.content
     try:
         returned = f(x)
-        # The caller may have neither the library nor the GPU that a tensor needs.
-        return Portable(returned.tolist() if hasattr(returned, "tolist") else returned)
+        return Portable(_plain(returned))
     except (Exception, SystemExit) as error:
         return Portable(error if caller == os.getpid() else _packed(error))
     finally:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()  # a worker may be killed with no chance to
+
+
+def _plain(returned: Any) -> Any:
+    """The caller may have neither the library nor the GPU that a tensor needs."""
+    if isinstance(returned, dict):
+        return {key: _plain(entry) for key, entry in returned.items()}
+    if isinstance(returned, list | tuple):
+        return [_plain(entry) for entry in returned]
+    return returned.tolist() if hasattr(returned, "tolist") else returned
 
 
 def _packed(error: BaseException) -> BaseException:

@@ -8,7 +8,9 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from lamcts.remote.layout import Layout
 from lamcts.remote.worker import WORKER_VARIABLE
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -26,18 +28,20 @@ class Program:
     Attributes:
         inputs: The text of a template for each file to write there first.
         output: The file, in that folder, that holds the value.
-        pattern: Finds the value in its last matching line. Without it, the last line is the value.
+        patterns: Each finds a number in its last matching line. Without any, the last line
+            holds the numbers.
         here: The folder that `{here}` stands for.
     """
 
     command: list[str]
     inputs: dict[str, str]
     output: str
-    pattern: re.Pattern[str] | None
+    patterns: list[re.Pattern[str]]
+    layout: Layout
     folder: Path
     here: Path
 
-    def __call__(self, job: tuple[int, Mapping[str, str | None]]) -> float:
+    def __call__(self, job: tuple[int, Mapping[str, str | None]]) -> dict[str, Any]:
         """For a trial's number and its parameters as text, which is None for an inactive one."""
         trial, parameters = job
         worker = os.environ.get(WORKER_VARIABLE, "0")
@@ -55,7 +59,7 @@ class Program:
         if ended.returncode:
             complaint = _last(_lines(folder / STDERR)) or "nothing on standard error"
             raise ProgramError(f"exit status {ended.returncode}: {complaint:.300}")
-        return self._value(folder / self.output)
+        return self.layout.returned([*map(self._number, self._texts(folder / self.output))])
 
     def _fresh_folder(self, trial: int) -> Path:
         """A trial that was cut off must not find its earlier output, nor destroy it."""
@@ -73,21 +77,36 @@ class Program:
                 arguments.pop()  # the option goes with its value
         return arguments
 
-    def _value(self, output: Path) -> float:
+    def _texts(self, output: Path) -> list[str]:
         if not output.is_file():
             raise ProgramError(f"the program wrote no {self.output}: check program.output")
-        if self.pattern is None:
-            text = _last(_lines(output))
-        else:
-            matches = (match for line in _lines(output) for match in self.pattern.finditer(line))
-            if (text := _last(match[1] or "" for match in matches)) is None:
-                raise ProgramError(f"no line of {self.output} matches program.pattern")
+        if self.patterns:
+            return [self._match(pattern, output) for pattern in self.patterns]
+        line, layout = _last(_lines(output)) or "", self.layout
+        if layout.fits(len(texts := line.split())):
+            return texts
+        if len(layout.required) == 1:
+            return [line]  # which is no number, and is reported as such
+        raise ProgramError(
+            f"{self.output} gives {line!r:.80}: end it with a line that holds "
+            f"{', '.join(layout.required)} with spaces between them, or set program.pattern"
+        )
+
+    def _match(self, pattern: re.Pattern[str], output: Path) -> str:
+        matches = (match for line in _lines(output) for match in pattern.finditer(line))
+        if (text := _last(match[1] or "" for match in matches)) is None:
+            raise ProgramError(
+                f"no line of {self.output} matches program.pattern {pattern.pattern}"
+            )
+        return text
+
+    def _number(self, text: str) -> float:
         try:
             # Fortran writes its exponents with a D.
-            return float(re.sub(r"(?<=[\d.])[dD](?=[+-]?\d)", "e", text or ""))
+            return float(re.sub(r"(?<=[\d.])[dD](?=[+-]?\d)", "e", text))
         except ValueError:
             raise ProgramError(
-                f"{self.output} gives {text or ''!r:.80}, which is not a number: "
+                f"{self.output} gives {text!r:.80}, which is not a number: "
                 "end it with a line that holds only the value, or set program.pattern"
             ) from None
 

@@ -1,5 +1,6 @@
 from .convergence import plot_convergence as plot_convergence
 from .curves import plot_curves as plot_curves
+from .front import plot_front as plot_front
 from .importance import plot_importance as plot_importance
 from .page import write_html as write_html
 from .partition import plot_partition as plot_partition

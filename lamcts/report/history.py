@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +20,7 @@ _CLOSEST = 0.01
 
 
 class History:
-    """The trials inside the space or, from a long run, the best one and a random sample.
+    """The feasible and the failed trials or, from a long run, the best one and a random sample.
 
     An input is named by the index of its coordinate.
 
@@ -34,9 +34,14 @@ class History:
     """
 
     def __init__(self, result: "Result") -> None:
+        check_one_objective(result)
         self.result, self.space = result, result.space
         space = self.space
-        self.trials = [trial for trial in _sample(result) if space.objection(trial.x) is None]
+        self.trials = [
+            trial
+            for trial in _sample(result)
+            if space.objection(trial.x) is None and (trial.feasible or not trial.values)
+        ]
         points = [space.encode(trial.x) for trial in self.trials]
         self.points = np.reshape(points, (len(points), space.dim))
         self.positions = space.values(self.points)
@@ -84,7 +89,7 @@ class History:
                 if self.result.failures:  # otherwise this may well be the wrong function
                     continue
                 raise
-            values[i] = np.asarray(returned, dtype=float).item()
+            values[i] = np.asarray(_value(returned), dtype=float).item()
         return np.where(np.isfinite(values), values, np.nan)
 
     def spread(self, among: Mask) -> Rows:
@@ -115,6 +120,17 @@ class History:
 
 # A report or a notebook draws several pictures of one result in a row.
 history_of = functools.lru_cache(maxsize=1)(History)
+
+
+def check_one_objective(result: "Result") -> None:
+    if len(result.directions) > 1:
+        raise ValueError(
+            "this shows one objective at a time: pass result.objective(0), or use plot_front"
+        )
+
+
+def _value(returned: Any) -> Any:
+    return returned["value"] if isinstance(returned, Mapping) else returned
 
 
 def values_of(trials: list["Trial"]) -> Array:

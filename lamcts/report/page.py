@@ -1,24 +1,27 @@
 """One self-contained HTML page about a run."""
 
 import base64
+import heapq
 import io
 import os
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
 import matplotlib
-import numpy as np
 from matplotlib.figure import Figure
 
 from lamcts.report.convergence import plot_convergence
-from lamcts.report.history import History, history_of, values_of
+from lamcts.report.front import plot_front
+from lamcts.report.history import History, history_of
 from lamcts.report.importance import plot_importance
 from lamcts.report.model import leading, model_of
 from lamcts.report.partition import plot_partition
 from lamcts.report.slices import MOST_SLICES, add_panels, plot_slices
+from lamcts.report.summary import fun_text, listed
 from lamcts.report.table import parameters
 from lamcts.report.tree import plot_tree
 from lamcts.report.words import BULLET, statements
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from lamcts.study import Result, Trial
 
 _BEST_TRIALS = 10
+_MOST_ON_FRONT = 200
 _MOST_COLUMNS = 8
 _MOST_VARIABLES = 1000
 
@@ -36,7 +40,8 @@ def write_html(result: "Result", path: str | os.PathLike[str]) -> Path:
     path = Path(path)
     if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
         raise FileExistsError(f"{path} exists and is not a web page: name a file ending in .html")
-    history = history_of(result)
+    several, shown = len(result.directions) > 1, result.best or result.nearest
+    history = history_of(result.objective(0) if several else result)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, ""),
         autoescape=True,
@@ -44,13 +49,16 @@ def write_html(result: "Result", path: str | os.PathLike[str]) -> Path:
     )
     page = templates.get_template("page.html").render(
         result=result,
-        statements=statements(history),
+        several=several,
+        fun=fun_text(result),
+        listed=listed,
+        statements=statements(result),
         bullet=BULLET,
-        pictures=dict(_pictures(history)),
-        best=list(_cells(result, result.best, 10).items()) if result.best else [],
+        pictures=dict(_trade_offs(result) if several else _pictures(history)),
+        best=list(_cells(result, shown, 10).items()) if shown else [],
         most_variables=_MOST_VARIABLES,
         columns=_columns(history),
-        trials=[(trial, _cells(result, trial, 6)) for trial in _best_trials(result)],
+        trials=[(*row, _cells(result, row[0], 6)) for row in _table(result)],
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8", errors="replace")
@@ -59,10 +67,7 @@ def write_html(result: "Result", path: str | os.PathLike[str]) -> Path:
 
 def _pictures(history: History) -> Iterator[tuple[str, str]]:
     result = history.result
-
-    def single(plot: Callable[..., Any]) -> str:
-        return _svg(lambda figure: plot(result, ax=figure.add_subplot()))
-
+    single = partial(_single, result)
     yield "convergence", single(plot_convergence)
     if not result.success:
         return
@@ -72,6 +77,16 @@ def _pictures(history: History) -> Iterator[tuple[str, str]]:
     if slices := len(leading(history, MOST_SLICES)):
         yield "partition", single(plot_partition)
         yield "slices", _svg(lambda figure: plot_slices(result, axes=add_panels(figure, slices)))
+
+
+def _trade_offs(result: "Result") -> Iterator[tuple[str, str]]:
+    yield "front", _single(result, plot_front)
+    for index in range(len(result.directions)):
+        yield f"objective {index}", _single(result.objective(index), plot_convergence)
+
+
+def _single(result: "Result", plot: Callable[..., Any]) -> str:
+    return _svg(lambda figure: plot(result, ax=figure.add_subplot()))
 
 
 def _svg(draw: Callable[[Figure], Any]) -> str:
@@ -84,13 +99,14 @@ def _svg(draw: Callable[[Figure], Any]) -> str:
     return base64.b64encode(file.getvalue()).decode()
 
 
-def _best_trials(result: "Result") -> Iterator["Trial"]:
-    losses = values_of(result.trials) * (-1 if result.maximize else 1)
-    ordered = (
-        result.trials[i] for i in np.argsort(losses, kind="stable") if not np.isnan(losses[i])
-    )
-    inside = (trial for trial in ordered if result.space.objection(trial.x) is None)
-    return (trial for _, trial in zip(range(_BEST_TRIALS), inside, strict=False))
+def _table(result: "Result") -> list[tuple["Trial", Any]]:
+    """The best trials or those of the front, each with its values."""
+    if len(result.directions) > 1:
+        step = len(result.front) // _MOST_ON_FRONT + 1
+        return list(zip(result.front, result.front_values, strict=True))[::step]
+    sign = -1 if result.maximize else 1
+    best = heapq.nsmallest(_BEST_TRIALS, result.feasible, lambda trial: sign * trial.values[0])
+    return [(trial, trial.values) for trial in best]
 
 
 def _columns(history: History) -> list[str]:

@@ -1,7 +1,7 @@
 """The look that all pictures share."""
 
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +12,9 @@ from matplotlib.ticker import MaxNLocator
 
 from lamcts.arrays import Array
 from lamcts.report.history import History
+
+if TYPE_CHECKING:
+    from lamcts.study import Trial
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -110,6 +113,15 @@ def label_input(ax: Axes, side: str, history: History, input: int) -> None:
         whole_numbers(axis)
     else:
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+
+
+def scatter_trials(ax: Axes, trials: list["Trial"], x: Array, y: Array) -> None:
+    """A dot for each, or a ring if it breaks a constraint."""
+    broken = np.array([bool(trial.values) and not trial.feasible for trial in trials])
+    ax.scatter(x[~broken], y[~broken], 12, GREY, alpha=0.6, lw=0, label="trial", rasterized=True)
+    if broken.any():
+        ring: dict[str, Any] = {"fc": "none", "ec": RED, "lw": 0.7, "rasterized": True}
+        ax.scatter(x[broken], y[broken], 14, label="infeasible", **ring)
 
 
 def mark_failures(ax: Axes, x: Array, maximize: bool) -> PathCollection:

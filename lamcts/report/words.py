@@ -11,6 +11,7 @@ from lamcts.models.losses import ranks
 from lamcts.report.history import History, count, history_of
 from lamcts.report.model import DOUBT, FEWEST_TRIALS, Effect, Model, model_of
 from lamcts.report.ranges import Range, failing_range, good_range
+from lamcts.report.summary import NOISE_ADVICE, fun_text, listed
 
 if TYPE_CHECKING:
     from lamcts.study import Result
@@ -31,28 +32,54 @@ def explain(result: "Result") -> Explanation:
     return Explanation(
         "\n".join(
             textwrap.fill(line, 100, subsequent_indent="  " * line.startswith(BULLET))
-            for line in statements(history_of(result))
+            for line in statements(result)
         )
     )
 
 
-def statements(history: History) -> Iterator[str]:
+def statements(result: "Result") -> Iterator[str]:
     """Paragraphs, and list items that start with `BULLET`."""
-    result = history.result
-    if result.best is None:
-        yield f"There is no best point after {count(result.nfev, 'trial')}."
-    else:
-        yield (
-            f"The {'highest' if result.maximize else 'lowest'} value in "
-            f"{count(result.nfev, 'trial')} is {result.fun:.6g}, at trial {result.best.number}."
-        )
-        if len(history.inputs):
+    several = len(result.directions) > 1
+    yield _answer(result)
+    if broken := sum(bool(trial.values) and not trial.feasible for trial in result.trials):
+        yield f"{count(broken, 'trial')} broke a constraint, and only feasible ones count here."
+    if not result.noisy and result.looks_noisy:
+        yield NOISE_ADVICE
+    for index in range(len(result.directions)):
+        history = history_of(result.objective(index) if several else result)
+        if several and result.best:
+            yield f"Objective {index} alone: {_answer(history.result)}"
+        if result.best and len(history.inputs):
             yield from _findings(history, model_of(history))
     if failures := result.failures:
         reason, times = failures.most_common(1)[0]
         some = f", {times:,} of them" if len(failures) > 1 else ""
         yield f"{count(failures.total(), 'trial')} failed{some} with: {reason:.200}"
         yield from _failures(history)
+
+
+def _answer(result: "Result") -> str:
+    trials = count(result.nfev, "trial")
+    if nearest := result.nearest:
+        return (
+            f"None of {trials} is feasible. The nearest is trial {nearest.number}, whose "
+            f"constraints are {listed(nearest.constraints, 4)}, where each should be 0 or less."
+        )
+    if result.best is None:
+        return f"There is no best point after {trials}."
+    if len(result.directions) > 1:
+        return (
+            f"Of {trials}, {len(result.front):,} are on the front, where no objective gains unless "
+            f"another loses. A compromise is trial {result.best.number}, with {fun_text(result)}."
+        )
+    if result.noisy:
+        return (
+            f"After {trials}, the point of trial {result.best.number} is believed best, with an "
+            f"estimate and standard error of {fun_text(result)}. The best value seen, "
+            f"{result.best_seen:.6g}, is partly luck."
+        )
+    extreme = "highest" if result.maximize else "lowest"
+    return f"The {extreme} value in {trials} is {result.fun:.6g}, at trial {result.best.number}."
 
 
 def _findings(history: History, model: Model) -> Iterator[str]:

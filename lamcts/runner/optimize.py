@@ -1,7 +1,7 @@
 """`optimize`: ask, evaluate and tell until a reason to stop."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from lamcts.checks import check_count, check_flag, check_number
@@ -21,7 +21,7 @@ def optimize(
     budget: int | None = None,
     seed: int | None = None,
     method: str | Method = "lamcts",
-    maximize: bool = False,
+    maximize: bool | Sequence[bool] = False,
     x0: Any = None,
     target: float | None = None,
     time_limit: float | None = None,
@@ -31,19 +31,22 @@ def optimize(
     workers: int | None = None,
     executor: Any = None,
     timeout: float | None = None,
+    constraints: Any = None,
+    noisy: bool = False,
 ) -> Result:
     """Minimise `f` within `bounds`, in as few calls as possible.
 
     Args:
         f: Takes an `x` and returns a number. NaN, an infinity, None or an exception is recorded
-            as a failure, and the search goes on.
+            as a failure, and the search goes on. To give more, return a dict with `value`, and
+            `constraints` (each met at zero or less) or `standard_error`.
         bounds: A (low, high) pair for each variable, `scipy.optimize.Bounds`, a dict of named
             parameters, or an architecture space.
         budget: The number of calls, those in the journal included: by default 20 for each
             variable, between 100 and 2,000.
         seed: Makes a serial run repeatable.
         method: A method's name, or a settings object such as `LaMCTS(...)`.
-        maximize: Look for the highest value.
+        maximize: Look for the highest value. A list of flags declares as many objectives.
         x0: The first point: by default the centre.
         target: Stop at a value this good.
         time_limit: Start no call after this many seconds.
@@ -53,6 +56,9 @@ def optimize(
         workers: Evaluate in this many processes. With `executor`, how many calls to keep going.
         executor: Evaluate on a `concurrent.futures` executor or a Dask client.
         timeout: Kill a call after this many seconds, with its child processes, as a failure.
+        constraints: SciPy's `LinearConstraint` and `NonlinearConstraint`, and predicates of `x`.
+            `f` is never called where one is broken.
+        noisy: Values scatter. Points may then be repeated, and the result is an estimate.
 
     Ctrl-C returns what was found so far. An exception that ends the run carries it as `.result`.
     """
@@ -63,7 +69,15 @@ def optimize(
     stops = Stops(target, time_limit, callback)
     evaluator = choose_evaluator(f, workers, executor, timeout)
     with Study(
-        bounds, budget=budget, seed=seed, method=method, maximize=maximize, x0=x0, journal=journal
+        bounds,
+        budget=budget,
+        seed=seed,
+        method=method,
+        maximize=maximize,
+        x0=x0,
+        journal=journal,
+        constraints=constraints,
+        noisy=noisy,
     ) as study:
         return run(study, evaluator, stops, progress)
 

@@ -11,6 +11,7 @@ from lamcts.arrays import Array
 from lamcts.search.region import Region
 from lamcts.search.samples import Samples
 from lamcts.space import Space
+from lamcts.space.feasible import FeasibleSet
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Task:
         is_new: Whether a point's `x` is in the space and has not been asked for yet.
         known: Finished rows of `samples` that the strategy inherits and will not observe.
         reach: How far from `start` to look at first, in each coordinate.
+        feasible: What the known constraints allow, if there are any. The study moves every
+            proposal there.
+        noisy: Whether values scatter. A proposal may then repeat a row of `samples`.
     """
 
     space: Space
@@ -34,10 +38,21 @@ class Task:
     is_new: Callable[[Array], bool]
     known: tuple[int, ...] = ()
     reach: float = 0.15
+    feasible: FeasibleSet | None = None
+    noisy: bool = False
 
     @property
     def dim(self) -> int:
         return self.space.dim
+
+    @property
+    def objectives(self) -> int:
+        return self.samples.objectives.shape[1]
+
+    @property
+    def constrained(self) -> bool:
+        """The study starts the method again when the first constraints are measured."""
+        return self.feasible is not None or self.samples.constraints.shape[1] > 0
 
 
 class Strategy(ABC):

@@ -14,6 +14,7 @@ from unicodedata import normalize
 
 import charset_normalizer
 
+from lamcts.remote.layout import Layout
 from lamcts.sheets.cells import from_text, plain_number, readings
 from lamcts.space import Space
 from lamcts.study import Trial
@@ -43,6 +44,7 @@ class Sheet:
     path: Path
     places: dict[str, int]
     width: int
+    layout: Layout
     separator: str = ","
     mark: str | None = "."
     encoding: str = "utf_8"
@@ -66,13 +68,16 @@ def own_column(name: str, space: Space) -> str:
     return own_column(f"{name}_", space) if name in space.variables else name
 
 
-def column_names(space: Space, extra: Iterable[str] = ()) -> list[str]:
-    trial, *others = (own_column(name, space) for name in ("trial", "result", *extra))
+def column_names(space: Space, layout: Layout, extra: Iterable[str] = ()) -> list[str]:
+    ours = ("trial", *layout.required, *layout.optional, *extra)
+    trial, *others = (own_column(name, space) for name in ours)
     return [trial, *space.variables, *others]
 
 
-def read_sheet(path: Path, space: Space, extra: Iterable[str] = ()) -> Sheet:
-    sheet, header_row = _find_header(path, *_decode(path), column_names(space, extra))
+def read_sheet(path: Path, space: Space, layout: Layout, extra: Iterable[str] = ()) -> Sheet:
+    names = column_names(space, layout, extra)
+    optional = {own_column(name, space) for name in ("trial", *layout.optional)}
+    sheet, header_row = _find_header(path, *_decode(path), layout, names, optional)
     reader = _reader(sheet.text, sheet.separator, strict=True)
     lines: list[list[str]] = []
     try:
@@ -108,7 +113,9 @@ def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[st
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_header(path: Path, text: str, encoding: str, names: list[str]) -> tuple[Sheet, int]:
+def _find_header(
+    path: Path, text: str, encoding: str, layout: Layout, names: list[str], optional: set[str]
+) -> tuple[Sheet, int]:
     """The header is the row, under any separator, that has the most of our column names."""
     alike = defaultdict(list)
     for name in names:
@@ -127,14 +134,14 @@ def _find_header(path: Path, text: str, encoding: str, names: list[str]) -> tupl
                     found, best, header_row, separator = titles, count, number, candidate
 
     places = {name: i for i, name in enumerate(found) if name}
-    if missing := [name for name in names[1:] if name not in places]:
+    if missing := [name for name in names if name not in places and name not in optional]:
         raise ValueError(
             f"{path} has no column named {', '.join(missing):.300}: "
             f"give it a header row with {', '.join(names):.300}"
         )
     if twice := [name for i, name in enumerate(found) if name and places[name] != i]:
         raise ValueError(f"{path} has two columns named {twice[0]}: rename or delete one")
-    return Sheet(path, places, len(found), separator, None, encoding, text), header_row
+    return Sheet(path, places, len(found), layout, separator, None, encoding, text), header_row
 
 
 def _loosely(title: str) -> str:

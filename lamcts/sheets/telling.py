@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from lamcts.remote.layout import Layout
 from lamcts.sheets.cells import FAILED, could_show, is_number, rounding_interval
 from lamcts.sheets.reading import Row, Sheet, own_column
 from lamcts.study import Outcome, Study, Trial
@@ -41,7 +42,7 @@ class _Entry:
     trial: Trial | None
     x: Any
     texts: dict[str, str]
-    result: str
+    results: list[str]
     outcome: Outcome
 
 
@@ -59,8 +60,10 @@ def find_news(sheet: Sheet, study: Study) -> News:
 def _entries(sheet: Sheet, study: Study) -> Iterator[_Entry]:
     space = study.space
     rows_of: dict[int, int] = {}
+    names = sheet.layout.required + sheet.layout.optional
     for row in sheet.rows:
-        if not (result := row.cells[own_column("result", space)]):
+        cells = {name: row.cells.get(own_column(name, space), "") for name in names}
+        if not (results := list(filter(None, cells.values()))):
             continue
         with sheet.blaming(row.number):
             trial = _trial(row, study)
@@ -75,8 +78,8 @@ def _entries(sheet: Sheet, study: Study) -> Iterator[_Entry]:
                 name: row.cells[name] if is_number(row.cells[name]) and is_number(text) else text
                 for name, text in space.to_texts(x).items()
             }
-            outcome = _outcome(result)
-        yield _Entry(row.number, trial, x, texts, result, outcome)
+            outcome = _outcome(cells, sheet.layout)
+        yield _Entry(row.number, trial, x, texts, results, outcome)
 
 
 def _trial(row: Row, study: Study) -> Trial | None:
@@ -89,15 +92,22 @@ def _trial(row: Row, study: Study) -> Trial | None:
     )
 
 
-def _outcome(cell: str) -> Outcome:
-    if is_number(cell) and math.isfinite(float(cell)):
-        return Outcome((float(cell),))
-    if failure := re.fullmatch(rf"{FAILED}(?:\s*:(.*))?", cell, re.IGNORECASE | re.DOTALL):
-        return Outcome(reason=(failure[1] or "").strip() or "marked as failed")
-    raise ValueError(
-        f"the result {cell!r:.80} is not a number: "
-        f"write one, or {FAILED!r} for a failure, or nothing while it is pending"
-    )
+def _outcome(cells: dict[str, str], layout: Layout) -> Outcome:
+    for cell in cells.values():
+        if failure := re.fullmatch(rf"{FAILED}(?:\s*:(.*))?", cell, re.IGNORECASE | re.DOTALL):
+            return Outcome(reason=(failure[1] or "").strip() or "marked as failed")
+    names = list(cells) if any(cells[name] for name in layout.optional) else layout.required
+    for name in names:
+        if not (cell := cells[name]):
+            raise ValueError(f"its {name} is empty: fill that in, or leave all its results empty")
+        if not (is_number(cell) and math.isfinite(float(cell))):
+            raise ValueError(
+                f"the {name} {cell!r:.80} is not a number: "
+                f"write one, or {FAILED!r} for a failure, or nothing while it is pending"
+            )
+        if name in layout.optional and float(cell) < 0:
+            raise ValueError(f"its {name} is {cell}: write zero or more")
+    return Outcome.of(layout.returned([float(cells[name]) for name in names]), layout.objectives)
 
 
 class _Matcher:
@@ -113,10 +123,10 @@ class _Matcher:
         self._by_content = defaultdict(list)
         for trial in finished:
             if trial.number not in claimed:
-                self._by_content[study.space.key(trial.x), trial.value].append(trial)
+                self._by_content[study.space.key(trial.x), _numbers(trial)].append(trial)
 
     def claim_exact(self, entry: _Entry) -> bool:
-        same = self._by_content[self._space.key(entry.x), next(iter(entry.outcome.values), None)]
+        same = self._by_content[self._space.key(entry.x), entry.outcome.numbers]
         if entry.trial or not same:
             return False
         self._claimed.add(same.pop().number)
@@ -135,13 +145,14 @@ class _Matcher:
             self.news.known += 1
         else:
             raise ValueError(
-                f"trial {trial.number} was told before, with {trial.reason or trial.value} at "
+                f"trial {trial.number} was told before, with "
+                f"{trial.reason or ', '.join(map(repr, _numbers(trial)))} at "
                 f"{self._space.show(trial.x)}: clear the trial cell if this is a new measurement"
             )
 
     def _recognise(self, entry: _Entry) -> Trial | None:
         """The trial that a row without a number stands for, if any."""
-        low, high = rounding_interval(entry.result) if entry.outcome.values else (math.inf,) * 2
+        low, high = rounding_interval(entry.results[0]) if entry.outcome.values else (math.inf,) * 2
         first = bisect_left(self._by_value, low, key=_value)
         finished = self._by_value[first : bisect_right(self._by_value, high, key=_value)]
         free = (trial for trial in finished + self._pending if trial.number not in self._claimed)
@@ -162,7 +173,10 @@ class _Matcher:
         elif trial.reason is not None:
             same_result = entry.outcome.reason is not None
         else:
-            same_result = could_show(entry.result, repr(trial.value))
+            exact = list(map(repr, _numbers(trial)))
+            same_result = len(exact) == len(entry.results) and all(
+                map(could_show, entry.results, exact)
+            )
         texts = self._texts(trial).items()
         return same_result and all(could_show(entry.texts[name], text) for name, text in texts)
 
@@ -185,6 +199,10 @@ class _Matcher:
                 _check_decimal_mark(name, texts[name], asked)
         x = space.from_texts(texts)
         return None if space.key(x) == space.key(trial.x) else x
+
+
+def _numbers(trial: Trial) -> tuple[float, ...]:
+    return trial.outcome.numbers if trial.outcome else ()
 
 
 def _value(trial: Trial) -> float:

@@ -5,18 +5,23 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 
+from lamcts.remote.layout import Layout
 from lamcts.sheets.cells import FAILED, as_text, is_number
 from lamcts.sheets.reading import Sheet, column_names, own_column, read_sheet
 from lamcts.sheets.telling import find_news
 from lamcts.space import Space
-from lamcts.study import Status, Study, Trial
+from lamcts.study import Study, Trial
 
 
-def new_sheet(path: Path, space: Space, decimal_comma: bool, extra: Iterable[str] = ()) -> Sheet:
+def new_sheet(
+    path: Path, space: Space, layout: Layout, decimal_comma: bool, extra: Iterable[str] = ()
+) -> Sheet:
     """Create a file that holds only a header."""
-    names = column_names(space, extra)
+    names = column_names(space, layout, extra)
     separator, mark = ";," if decimal_comma else ",."
-    sheet = Sheet(path, {name: i for i, name in enumerate(names)}, len(names), separator, mark)
+    sheet = Sheet(
+        path, {name: i for i, name in enumerate(names)}, len(names), layout, separator, mark
+    )
     sheet.text = _lines([map(as_text, names)], separator, "\r\n")
     # Excel needs the byte-order mark to read UTF-8, but simple scripts stumble over it.
     words = sheet.text + "".join(label for labels in space.labels for label in labels)
@@ -25,16 +30,20 @@ def new_sheet(path: Path, space: Space, decimal_comma: bool, extra: Iterable[str
 
 
 def append_trials(sheet: Sheet, space: Space, trials: Iterable[Trial]) -> None:
-    number, result, reason = (own_column(name, space) for name in ("trial", "result", "reason"))
     labels = dict(zip(space.names, map(set, space.labels), strict=True))
-    rows = []
+    rows, layout = [], sheet.layout
     for trial in trials:
-        value = {Status.OK: repr(trial.value), Status.FAILED: FAILED}.get(trial.status, "")
-        cells = {number: str(trial.number), result: value, reason: trial.reason or ""}
+        ours = {"trial": str(trial.number)}
+        if trial.reason is not None:
+            ours |= {layout.required[0]: FAILED, "reason": trial.reason}
+        elif trial.outcome:
+            ours |= zip(layout.required, map(repr, trial.values + trial.constraints), strict=False)
+            ours |= zip(layout.optional, map(repr, trial.outcome.standard_errors), strict=False)
+        cells = {own_column(name, space): text for name, text in ours.items()}
         cells |= space.to_texts(trial.x)
         row = [""] * sheet.width
         for name, place in sheet.places.items():
-            text = cells[name]
+            text = cells.get(name, "")
             numeric = is_number(text) and text not in labels.get(name, ())
             row[place] = text.replace(".", sheet.mark or ".") if numeric else as_text(text)
         rows.append(row)
@@ -46,19 +55,21 @@ def append_trials(sheet: Sheet, space: Space, trials: Iterable[Trial]) -> None:
 
 def write_history(path: Path, study: Study, decimal_comma: bool) -> None:
     """Every trial, with the reasons for failures. It replaces only an earlier such file."""
-    if path.is_file() and path.stat().st_size and not _is_history(path, study):
+    measured = max((len(trial.constraints) for trial in study.trials), default=0)
+    layout = Layout(len(study.goal.maximize), measured, study.goal.noisy)
+    if path.is_file() and path.stat().st_size and not _is_history(path, study, layout):
         raise ValueError(f"{path} holds more than this study's history: name another file")
-    sheet = new_sheet(path, study.space, decimal_comma, extra=["reason"])
+    sheet = new_sheet(path, study.space, layout, decimal_comma, extra=["reason"])
     append_trials(sheet, study.space, study.trials)
 
 
-def _is_history(path: Path, study: Study) -> bool:
+def _is_history(path: Path, study: Study, layout: Layout) -> bool:
     try:
-        sheet = read_sheet(path, study.space, extra=["reason"])
+        sheet = read_sheet(path, study.space, layout, extra=["reason"])
         news = find_news(sheet, study)
     except ValueError:
         return False
-    ours = len(column_names(study.space, ["reason"]))
+    ours = len(column_names(study.space, layout, ["reason"]))
     return sheet.width == len(sheet.places) == ours and not (news.told or news.added)
 
 

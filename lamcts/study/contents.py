@@ -2,14 +2,14 @@
 
 import codecs
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from lamcts.checks import check_count
 from lamcts.space import Space
-from lamcts.study.records import FORMAT, VERSION, Event, Header, Record
+from lamcts.study.records import FORMAT, VERSION, Event, Header, Record, Terms
 
 _OPENING = json.dumps({"format": FORMAT}).removesuffix("}").encode()
 
@@ -62,12 +62,20 @@ class Contents:
 
     def budget(self) -> int | None:
         """The budget of the latest run that asked for a trial."""
+        return self._latest(Event.BUDGET, _budget)
+
+    def terms(self) -> Terms:
+        """Those of the latest run."""
+        first = Terms(noisy=self.header.noisy) if self.header else Terms()
+        return self._latest(Event.TERMS, Terms.load) or first
+
+    def _latest(self, event: Event, read: Callable[[dict[str, Any]], Any]) -> Any:
+        word = f'"{event}"'.encode()
         for number, line in reversed(list(enumerate(self._lines, start=1))):
-            if b'"budget"' in line:
+            if word in line:
                 with self._blaming(number):
-                    if (data := _json_object(line)).get("event") == Event.BUDGET:
-                        check_count("budget", data["budget"])
-                        return data["budget"]
+                    if (data := _json_object(line)).get("event") == event:
+                        return read(data)
         return None
 
     def _read_header(self) -> Header:
@@ -94,6 +102,11 @@ class Contents:
                 f"{self.path} is damaged at line {line}: {cause}. "
                 "The file was left as it is: correct that line in a text editor."
             ) from None
+
+
+def _budget(data: dict[str, Any]) -> int:
+    check_count("budget", data["budget"])
+    return data["budget"]
 
 
 def _json_object(line: bytes) -> dict[str, Any]:

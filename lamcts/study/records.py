@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from lamcts.checks import check_count, check_flag
 from lamcts.space import Space
-from lamcts.study.trial import Outcome
+from lamcts.study.outcome import Outcome
 
 FORMAT = "lamcts journal"
 VERSION = 1
@@ -62,11 +62,26 @@ def _sketch(data: Any) -> str:
     return f"{len(data)} long, {text}," if isinstance(data, list) else text
 
 
+@dataclass(frozen=True)
+class Terms:
+    """What a later run may change: whether values scatter, and how many constraints are known."""
+
+    noisy: bool = False
+    constraints: int = 0
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> Self:
+        check_flag("noisy", data["noisy"])
+        check_count("constraints", data["constraints"], least=0)
+        return cls(data["noisy"], data["constraints"])
+
+
 class Event(StrEnum):
     ASK = "ask"
     TELL = "tell"
     ADD = "add"
     BUDGET = "budget"
+    TERMS = "terms"
     RESTART = "restart"  # a fresh strategy was told all that went before
 
 
@@ -79,6 +94,7 @@ class Record:
     x: Any = None
     outcome: Outcome | None = None
     budget: int = 0
+    terms: Terms | None = None
 
     @property
     def opens_trial(self) -> bool:
@@ -88,6 +104,8 @@ class Record:
         data: dict[str, Any] = {"event": self.event}
         if self.budget:
             data["budget"] = self.budget
+        if self.terms:
+            data |= vars(self.terms)
         if self.trial >= 0:
             data["trial"] = self.trial
         if self.outcome is not None:
@@ -104,6 +122,8 @@ class Record:
         if event is Event.BUDGET:
             check_count("budget", data["budget"])
             return cls(event, budget=data["budget"])
+        if event is Event.TERMS:
+            return cls(event, terms=Terms.load(data))
         check_count("trial", data["trial"], least=0)
         x = None if event is Event.TELL and "x" not in data else space.load(data["x"])
         outcome = None if event is Event.ASK else _load_outcome(data, objectives)
@@ -118,10 +138,14 @@ def _load_outcome(data: dict[str, Any], objectives: int) -> Outcome:
     values = _numbers(data["values"])
     if len(values) != objectives:
         raise ValueError(f"it has {len(values)} values and should have {objectives}")
+    errors = _numbers(data.get("standard_errors", []))
+    if len(errors) not in (0, objectives):
+        raise ValueError(f"it has {len(errors)} standard errors and should have {objectives}")
     return Outcome(
         values,
         constraints=_numbers(data.get("constraints", [])),
-        standard_errors=_numbers(data.get("standard_errors", [])),
+        standard_errors=errors,
+        breach=str(data["breach"]) if "breach" in data else None,
     )
 
 

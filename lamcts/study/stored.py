@@ -30,9 +30,10 @@ def read_journal(path: str | os.PathLike[str]) -> Study:
         budget=contents.budget(),
         seed=header.seed,
         method="random",  # learns nothing, so it costs nothing
-        maximize=header.maximize[0],
+        maximize=header.maximize,
+        noisy=contents.terms().noisy,
     )
-    study.restore(contents, max_replay=0)
+    study.restore(contents, max_replay=0, recheck=False)
     return study
 
 

@@ -3,22 +3,26 @@
 import logging
 import os
 from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self, overload
 
 import numpy as np
 
-from lamcts.checks import check_count, check_flag
-from lamcts.methods import as_method
+from lamcts.checks import check_count
 from lamcts.search import Method
 from lamcts.space import as_space
 from lamcts.study.contents import Contents, JournalError
+from lamcts.study.goal import Goal
 from lamcts.study.interrupts import uninterrupted
 from lamcts.study.journal import Journal
-from lamcts.study.records import Event, Header, Record
+from lamcts.study.outcome import Outcome
+from lamcts.study.records import Event, Header, Record, Terms
 from lamcts.study.replay import replayed, told
 from lamcts.study.result import Result
 from lamcts.study.searcher import Searcher
-from lamcts.study.trial import Outcome, Status, Trial
+from lamcts.study.trial import Status, Trial
+from lamcts.study.verdict import Verdict, judge
 
 logger = logging.getLogger("lamcts")
 
@@ -43,9 +47,11 @@ class Study:
         budget: int | None = None,
         seed: int | None = None,
         method: str | Method = "lamcts",
-        maximize: bool = False,
+        maximize: bool | Sequence[bool] = False,
         x0: Any = None,
         journal: str | os.PathLike[str] | None = None,
+        constraints: Any = None,
+        noisy: bool = False,
         max_replay: int = 2000,
     ) -> None:
         self.space = as_space(bounds)
@@ -53,12 +59,13 @@ class Study:
         self.seed = int(np.random.default_rng().integers(2**32)) if seed is None else seed
         check_count("budget", self.budget, most=MAX_BUDGET)
         check_count("seed", self.seed, least=0)
-        check_flag("maximize", maximize)
         check_count("max_replay", max_replay, least=0)
-        self.maximize = bool(maximize)
         self.trials: list[Trial] = []
-        self._method = as_method(method, self.space)
         self._x0 = None if x0 is None else self._read_start(x0)
+        self.goal = Goal.of(self.space, maximize, noisy, constraints, self._x0)
+        self._method = self.goal.method(method, self.space)
+        self._constraint_counts: set[int] = set()
+        self._verdict: Verdict | None = None
         self._unlearned: deque[Record] = deque()
         self._inherited: deque[Trial] = deque()
         self._notices: list[Record] = []  # saved with the next ask, so looking changes nothing
@@ -109,11 +116,12 @@ class Study:
                 f"trial {trial.number} was told before: use add(x, value) to repeat it"
             )
         x = None if x is None else self._read("x", x)
-        self._commit(Record(Event.TELL, trial.number, x, Outcome.of(value)))
+        self._commit(Record(Event.TELL, trial.number, x, self._outcome(value, x)))
 
     def add(self, x: Any, value: Any) -> Trial:
         """Record a result from elsewhere. One outside the space informs but is never the best."""
-        self._commit(Record(Event.ADD, len(self.trials), self._read("x", x), Outcome.of(value)))
+        x = self._read("x", x)
+        self._commit(Record(Event.ADD, len(self.trials), x, self._outcome(value, x)))
         self._learn()
         return self.trials[-1]
 
@@ -128,17 +136,19 @@ class Study:
 
     @property
     def best(self) -> Trial | None:
-        self._learn()
-        row = self._searcher.samples.best()
+        """As in `Result`. Under noise this fits a model, so it takes a moment."""
+        row = self._judge().best
         return None if row is None else self.trials[row]
 
     def result(self, message: str = "The study is open.") -> Result:
-        best = self.best
-        finished = [self.trials[row] for row in self._searcher.samples.finished]
-        if best is None and finished:
-            reason = finished[0].reason or "it lies outside the space"
-            message += f" No trial succeeded; the first one: {reason}."
-        return Result(best, finished, message, self.space, self.maximize, self.seed)
+        verdict, samples = self._judge(), self._searcher.samples
+        finished = [self.trials[row] for row in samples.finished]
+        return Result.of(verdict, finished, message, self.space, self.goal, self.seed)
+
+    def _judge(self) -> Verdict:
+        self._learn()
+        self._verdict = self._verdict or judge(self.space, self._searcher.samples, self.goal.noisy)
+        return self._verdict
 
     def close(self) -> None:
         """Free the journal for another writer. Nothing is lost if this is never called."""
@@ -151,16 +161,19 @@ class Study:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def restore(self, contents: Contents, max_replay: int) -> None:
-        """Fill an empty study from a journal's contents."""
+    def restore(self, contents: Contents, max_replay: int, recheck: bool = True) -> None:
+        """Fill an empty study from a journal. `recheck` judges it by this study's constraints."""
         if contents.header and (found := list(contents.header.differences(self._header()))):
             raise JournalError(
                 f"{contents.path} belongs to another study: {'; '.join(found[:5])}. "
                 "Use the same space and direction, or name another file."
             )
         records = contents.records(self.space)
-        for record in records:
-            self._update_trials(record)
+        for i, record in enumerate(records):
+            if recheck and record.outcome and (self.goal.feasible or record.outcome.breach):
+                x = self.trials[record.trial].x if record.x is None else record.x
+                records[i] = replace(record, outcome=self.goal.judged(record.outcome, x))
+            self._update_trials(records[i])
         self._inherited.extend(self.pending)
         short = len(self.trials) <= max_replay
         searcher = replayed(self._start_searcher, records) if short else None
@@ -169,6 +182,8 @@ class Study:
             self._notices.append(Record(Event.RESTART))
         if contents.budget() != self.budget:
             self._notices.append(Record(Event.BUDGET, budget=int(self.budget)))
+        if (contents.terms() if contents.header else Terms(self.goal.noisy)) != self.goal.terms:
+            self._notices.append(Record(Event.TERMS, terms=self.goal.terms))
 
     def _resume(self, journal: Journal, max_replay: int, keep_seed: bool) -> None:
         contents = journal.read()
@@ -177,10 +192,12 @@ class Study:
         self.restore(contents, max_replay)
         if contents.header and contents.header.seed != self.seed:
             logger.warning("%s holds trials made with seed %d.", journal.path, contents.header.seed)
+        if contents.terms().constraints and not self.goal.feasible:
+            logger.warning("%s was made with constraints, and this run has none.", journal.path)
         journal.begin(contents, self._header())
 
     def _header(self) -> Header:
-        return Header(self.space.describe(), (self.maximize,), int(self.seed))
+        return Header(self.space.describe(), self.goal.maximize, int(self.seed), self.goal.noisy)
 
     def _start_searcher(self, stream: int) -> Searcher:
         return Searcher(
@@ -188,7 +205,7 @@ class Study:
             self._method,
             budget=self.budget,
             seed=self.seed,
-            maximize=self.maximize,
+            goal=self.goal,
             x0=self._x0,
             stream=stream,
         )
@@ -196,7 +213,9 @@ class Study:
     def _next_inherited(self) -> Trial | None:
         while self._inherited:
             if (trial := self._inherited.popleft()).outcome is None:
-                return trial
+                if (breach := self.goal.breach(trial.x)) is None:
+                    return trial
+                self.tell(trial, Outcome(reason=f"not run, for {breach}"))
         return None
 
     def _next_new(self) -> Trial | None:
@@ -232,11 +251,27 @@ class Study:
             self.trials.append(Trial(record.trial, record.x))
         if record.outcome:
             self.trials[record.trial].finish(record.outcome, record.x)
+            if record.outcome.values:
+                self._constraint_counts.add(len(record.outcome.constraints))
 
     def _learn(self) -> None:
         if self._unlearned:
+            self._verdict = None
             with uninterrupted():
                 self._searcher.learn(self._unlearned.popleft() for _ in range(len(self._unlearned)))
+
+    def _outcome(self, returned: Any, x: Any) -> Outcome:
+        """`x` is None for a point that we proposed."""
+        outcome = Outcome.of(returned, len(self.goal.maximize))
+        count, counts = len(outcome.constraints), self._constraint_counts
+        if outcome.values and counts and count not in counts:
+            raise ValueError(
+                f"f returned {returned!r:.200} with {count} constraints, and earlier results have "
+                f"{max(counts)}: give the same ones every time"
+            )
+        if outcome.standard_errors and not self.goal.noisy:
+            raise ValueError(f"f returned {returned!r:.200} with a standard error: pass noisy=True")
+        return outcome if x is None else self.goal.judged(outcome, x)
 
     def _read(self, name: str, x: Any) -> Any:
         try:

@@ -1,52 +1,16 @@
 """One evaluation: what was asked, and what came of it."""
 
 import copy
-import math
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
+from lamcts.study.outcome import Outcome
 
 
 class Status(StrEnum):
     PENDING = "pending"
     OK = "ok"
     FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What an evaluation gave, in the user's sign and units, or the reason that it gave nothing."""
-
-    values: tuple[float, ...] = ()
-    constraints: tuple[float, ...] = ()
-    reason: str | None = None
-    standard_errors: tuple[float, ...] = ()
-
-    @classmethod
-    def of(cls, returned: Any) -> Self:
-        """Read what `f` returned, or the exception that it raised."""
-        if isinstance(returned, cls):
-            return returned
-        if isinstance(returned, BaseException):
-            return cls(reason=f"{type(returned).__name__}: {returned}".removesuffix(": "))
-        if returned is None:
-            return cls(reason="returned None")
-        value = _one_number(returned)
-        return cls((value,)) if math.isfinite(value) else cls(reason=f"returned {value}")
-
-
-def _one_number(returned: Any) -> float:
-    # Tensors on a GPU or with a gradient convert to lists, but not to arrays.
-    entries = np.array(returned.tolist() if hasattr(returned, "tolist") else returned, dtype=object)
-    if entries.size != 1:
-        raise ValueError(f"f returned {entries.size} values, {returned!r:.80}: return one number")
-    entry = entries.item()
-    if not hasattr(entry, "__float__") or isinstance(entry, str | bytes):
-        kind = "string" if isinstance(entry, str) else type(entry).__name__
-        raise TypeError(f"f returned the {kind} {entry!r:.80}: return one real number")
-    return float(entry)
 
 
 class Trial:
@@ -76,8 +40,25 @@ class Trial:
 
     @property
     def value(self) -> float | None:
-        """None unless the status is ok."""
-        return self.outcome.values[0] if self.outcome and self.outcome.values else None
+        """None unless the status is ok. Of several objectives, the first."""
+        return self.values[0] if self.values else None
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        """One for each objective, if the status is ok."""
+        return self.outcome.values if self.outcome else ()
+
+    @property
+    def constraints(self) -> tuple[float, ...]:
+        """Those that were measured with the value. Each is met at zero or less."""
+        return self.outcome.constraints if self.outcome else ()
+
+    @property
+    def feasible(self) -> bool:
+        """Whether it succeeded, and meets both the known and the measured constraints."""
+        if self.outcome is None or not self.values or self.outcome.breach:
+            return False
+        return all(constraint <= 0 for constraint in self.constraints)
 
     @property
     def reason(self) -> str | None:
@@ -86,4 +67,8 @@ class Trial:
 
     def __repr__(self) -> str:
         detail = f"reason={self.reason!r}" if self.reason else f"value={self.value!r}"
+        if len(self.values) > 1:
+            detail = f"values={self.values!r}"
+        if self.constraints:
+            detail += f", constraints={self.constraints!r}"
         return f"Trial(number={self.number}, status='{self.status}', {detail}, x={self._x!r})"

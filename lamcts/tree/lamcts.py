@@ -1,11 +1,17 @@
 """The default method: the tree, around our best local search."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from lamcts.checks import check_count, check_number
+from lamcts.local.confirmation import Confirmed
+from lamcts.local.constrained import ConstrainedRegion
+from lamcts.local.relay import Relay
+from lamcts.local.shell import Shell
 from lamcts.local.trust_region import TrustRegion
 from lamcts.portfolio.schedule import Schedule
 from lamcts.search import Method, Strategy, Task
+from lamcts.tree.lamoo import FrontSearch
 from lamcts.tree.lazy import Tree
 from lamcts.tree.mixed import start_mixed
 from lamcts.tree.schedule import TreeSchedule
@@ -34,12 +40,36 @@ class LaMCTS:
             check_count("leaf_size", self.leaf_size, least=2)
         check_number("cp", self.cp, least=0)
 
+    @property
+    def versatile(self) -> bool:
+        """Noise and several objectives have searches of their own, which would ignore `local`."""
+        return self.local == TrustRegion()
+
     def start(self, task: Task) -> Strategy:
         leaf_size = self.leaf_size or 2 * task.dim + 6
         tree = None if self.splitter is None else Tree(self.splitter, leaf_size, self.cp)
+        if task.noisy or task.objectives > 1 or (task.constrained and self.versatile):
+            return _start_special(tree, task)
         if not task.space.continuous:
             return start_mixed(self.local, tree, task)
-        return TreeSchedule(self.local, tree, task) if tree else Schedule(self.local, task)
+        return _schedule(self.local, tree, task)
+
+
+def _start_special(tree: Tree | None, task: Task) -> Strategy:
+    """With constraints, noise or several objectives."""
+    if task.objectives > 1:
+        return FrontSearch(tree, task)
+    if task.noisy:
+        return Confirmed(Shell(task) if task.space.continuous else FrontSearch(tree, task), task)
+    if task.space.continuous:
+        # The schedule would take the edge of a constraint for a ripple, and pause a good descent.
+        local = ConstrainedRegion()
+        return Relay(local.start(task), partial(_schedule, local, tree, task))
+    return FrontSearch(tree, task)
+
+
+def _schedule(local: Method, tree: Tree | None, task: Task) -> Strategy:
+    return TreeSchedule(local, tree, task) if tree else Schedule(local, task)
 
 
 def without_tree() -> LaMCTS:

@@ -17,8 +17,13 @@ class Mirror:
 
     def __init__(self, source: optuna.Study, seed: int, settings: dict[str, Any]) -> None:
         self.guess = Guess()
-        self._name, self._seed, self._settings = source.study_name, seed, settings
-        self._sign = -1 if source.direction is StudyDirection.MAXIMIZE else 1
+        self._name, self._seed = source.study_name, seed
+        self._signs = np.array(
+            [-1 if d is StudyDirection.MAXIMIZE else 1 for d in source.directions]
+        )
+        self._settings = settings | {"maximize": [False] * len(self._signs)}
+        Study([(0, 1)], **self._settings)  # the method may be unable to honour them
+        self._limits: list[str] = []
         self._finished: dict[int, FrozenTrial] = {}
         self._running: list[FrozenTrial] = []
         self._losses: list[float] = []
@@ -40,12 +45,15 @@ class Mirror:
         self._running = [t for t in unseen if t.state is TrialState.RUNNING and t.params]
         fresh = [t for t in unseen if t.state.is_finished()]
         self._finished |= {t.number: t for t in fresh}
-        self._losses += [self._sign * t.values[0] for t in fresh if t.state is TrialState.COMPLETE]
+        complete = [t for t in fresh if t.state is TrialState.COMPLETE]
+        self._losses += [self._signs[0] * t.values[0] for t in complete]
+        before = self.guess.parameters, self._limits
+        self._limits = sorted({*self._limits, *(name for t in complete for name in _limits(t))})
         if not all(map(self.guess.explains, fresh)):
-            before, self.guess = self.guess, infer(list(self._finished.values()))
-            if self.guess.parameters != before.parameters:
-                fresh = list(self._finished.values())
-                self._start(number)
+            self.guess = infer(list(self._finished.values()))
+        if self.guess.parameters and (self.guess.parameters, self._limits) != before:
+            fresh = list(self._finished.values())
+            self._start(number)
         for trial in fresh:
             self._record(trial)
 
@@ -81,15 +89,28 @@ class Mirror:
             # Enqueued values override one proposal. Any other difference, such as a parameter
             # that another sampler pins, would recur, so it counts as part of the objective.
             ran = self.guess.values(trial) if "fixed_params" in trial.system_attrs else None
-            self._study.tell(asked, self._loss(trial), ran)
+            self._study.tell(asked, self._returned(trial), ran)
         elif (x := self.guess.values(trial)) is not None:
-            self._study.add(x, self._loss(trial))
+            self._study.add(x, self._returned(trial))
 
-    def _loss(self, trial: FrozenTrial) -> float | None:
+    def _returned(self, trial: FrozenTrial) -> dict[str, Any]:
+        """A constraint that a trial has not set counts as met, as it does for Optuna."""
+        limits = _limits(trial)
+        if trial.state is not TrialState.COMPLETE and limits.keys() < set(self._limits):
+            return {"value": None}  # it did not come as far as measuring them
+        constraints = [limits.get(name, 0.0) for name in self._limits]
+        return {"value": self._loss(trial), "constraints": constraints}
+
+    def _loss(self, trial: FrozenTrial) -> Any:
         if trial.state is TrialState.COMPLETE:
-            return self._sign * trial.values[0]
+            return self._signs * trial.values
         if trial.state is TrialState.FAIL or trial.last_step is None or not self._losses:
             return None
         # An early value may flatter a pruned trial, which must never pass for a good one.
-        reported = self._sign * trial.intermediate_values[trial.last_step]
+        reported = self._signs[0] * trial.intermediate_values[trial.last_step]
         return max(reported, statistics.median_high(self._losses))
+
+
+def _limits(trial: FrozenTrial) -> dict[str, float]:
+    """What `Trial.set_constraint` stored. Optuna has it from version 5."""
+    return getattr(trial, "constraints", {})

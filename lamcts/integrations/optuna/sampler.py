@@ -22,16 +22,23 @@ class LaMCTSSampler(BaseSampler):
     Args:
         seed: Makes a study with one worker repeatable.
         budget: The number of trials to plan for, which Optuna does not tell its samplers.
-        method: As in `lamcts.optimize`.
+        method, noisy: As in `lamcts.optimize`.
+
+    It follows a study's several directions, and the constraints of `Trial.set_constraint`.
     """
 
     def __init__(
-        self, *, seed: int | None = None, budget: int | None = None, method: str | Method = "lamcts"
+        self,
+        *,
+        seed: int | None = None,
+        budget: int | None = None,
+        method: str | Method = "lamcts",
+        noisy: bool = False,
     ) -> None:
         # A study on any space checks the arguments now, rather than at the second trial.
-        checked = lamcts.study.Study([(0, 1)], seed=seed, budget=budget, method=method)
+        checked = lamcts.study.Study([(0, 1)], seed=seed, budget=budget, method=method, noisy=noisy)
         self._seed = checked.seed
-        self._settings = {"budget": budget, "method": method}
+        self._settings = {"budget": budget, "method": method, "noisy": noisy}
         self._lock = threading.Lock()
         self._mirror: Mirror | None = None
 
@@ -80,8 +87,6 @@ class LaMCTSSampler(BaseSampler):
         return (space.decode(space.sample(1, rng)[0]) if trial.number else space.centre(rng))[name]
 
     def _mirrored(self, study: Study, trial: FrozenTrial) -> Mirror:
-        if len(study.directions) > 1:
-            raise ValueError("LaMCTSSampler takes one objective: give the study one direction")
         if self._mirror is None or not self._mirror.follows(study, trial):
             self._mirror = Mirror(study, self._seed, self._settings)
         self._mirror.catch_up(study, trial.number)

@@ -31,6 +31,7 @@ class Training:
     gaps: Array
     extent: float
     trend: bool
+    noise_shares: Array | float = 1.0
 
 
 class GaussianPosterior:
@@ -49,7 +50,9 @@ class GaussianPosterior:
         self.norms = np.einsum("ij,ij->i", z, z)
         self.covariance = Covariance(self.kernel, z @ z.T, self.norms[:, None], self.norms)
         self.far_noise = self._far_noise * self.norms**FAR_EXPONENT
-        self.factor = cholesky(self.covariance.values, self.noise + self.far_noise)
+        self.noises = np.full(len(z), self.noise)
+        self.noises[: len(self.training.gaps)] *= self.training.noise_shares
+        self.factor = cholesky(self.covariance.values, self.noises + self.far_noise)
         self.weights = dpotrs(self.factor, targets, lower=True)[0]
         vars(self).pop("inverse_factor", None)
 

@@ -37,13 +37,20 @@ class GaussianProcess:
         return Prior.of(self.trend, self.noisy)
 
     def fit(
-        self, points: Array, losses: Array, previous: Posterior | None = None, tune: bool = True
+        self,
+        points: Array,
+        losses: Array,
+        previous: Posterior | None = None,
+        tune: bool = True,
+        noise_shares: Array | float = 1.0,
     ) -> GaussianPosterior:
+        """`noise_shares` `(n,)` says how the variance of the noise differs between the points."""
         warm = previous.hyperparameters if isinstance(previous, GaussianPosterior) else None
         start = warm or self._first_guess(points.shape[1])
         origin = 0.0 if self.trend else points.mean(axis=0)
         extent = float(start.metric.lengths(points - origin).mean()) or 1.0
-        training = Training(origin, points - origin, relative_gaps(losses), extent, self.trend)
+        gaps = relative_gaps(losses)
+        training = Training(origin, points - origin, gaps, extent, self.trend, noise_shares)
         posterior = GaussianPosterior(training, start)
         if not tune or not training.gaps.any():
             return posterior

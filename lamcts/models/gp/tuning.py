@@ -78,7 +78,7 @@ def score(posterior: GaussianPosterior) -> tuple[Array, Array]:
     by_entry = (np.outer(weights / p.variance, weights) - p.inverse_factor.T @ p.inverse_factor) / 2
     quadratic = p.kernel.quadratic * covariance.inner**2
     matrices = [covariance.matern, covariance.by_frequency(), quadratic]
-    diagonals = np.array([np.full(len(weights), p.noise), p.far_noise])
+    diagonals = np.array([p.noises, p.far_noise])
     targets, jacobian = p.warp.derivatives()
     metric_gradient, metric_effects = _metric_score(p, by_entry)
     gradient = np.concatenate(
