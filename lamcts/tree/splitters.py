@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from lamcts.arrays import Array, Mask
 from lamcts.checks import check_number
@@ -61,14 +62,36 @@ class KMeansSplitter(_SvmSplitter):
 
 @dataclass(frozen=True)
 class RegressorSplitter(_SvmSplitter):
-    """An SVM learns which samples a kernel ridge regression puts below its median."""
+    """The good side is where a kernel ridge regression predicts less than its median.
+
+    Attributes:
+        svm: Let an SVM learn that side, as published. It searches no better, and merely loading it
+            takes as long as a whole search does.
+    """
+
+    svm: bool = False
 
     def label(self, points: Array, losses: Array, rng: np.random.Generator) -> Mask:
-        from sklearn.kernel_ridge import KernelRidge
+        return self._regression(points, losses)(points)
 
-        ridge = KernelRidge(alpha=0.1, kernel=self.kernel, degree=2)
-        predicted = ridge.fit(points, losses).predict(points)
-        return predicted < np.median(predicted)
+    def split(self, points: Array, losses: Array, rng: np.random.Generator) -> Boundary | None:
+        if self.svm:
+            return super().split(points, losses, rng)
+        centre, spread = _centre_and_spread(points)
+        is_good = self._regression((points - centre) / spread, _standardised(losses))
+        return lambda others: is_good((others - centre) / spread)
+
+    def _regression(self, points: Array, losses: Array) -> Boundary:
+        def similarity(others: Array) -> Array:
+            if self.kernel == "rbf":
+                return np.exp(-cdist(others, points, "sqeuclidean") / points.shape[1])
+            return (1 + others @ points.T / points.shape[1]) ** (2 if self.kernel == "poly" else 1)
+
+        gram = similarity(points)
+        weights = np.linalg.solve(gram + 0.3 * np.eye(len(points)), losses)
+        # Just under the median, so that rounding cannot move a sample that sits on it.
+        level = np.median(gram @ weights) - 1e-9
+        return lambda others: similarity(others) @ weights < level
 
 
 @dataclass(frozen=True)

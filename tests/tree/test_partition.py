@@ -14,6 +14,7 @@ from lamcts.tree.splitters import KERNELS, KMeansSplitter, LinearSplitter, Regre
 SPLITTERS = [
     LinearSplitter(),
     *(kind(kernel) for kind in (KMeansSplitter, RegressorSplitter) for kernel in KERNELS),
+    RegressorSplitter(svm=True),
 ]
 every_splitter = pytest.mark.parametrize("splitter", SPLITTERS, ids=repr)
 
