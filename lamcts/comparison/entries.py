@@ -12,7 +12,7 @@ from typing import Any
 from lamcts import problems as built_in
 from lamcts.comparison.rivals import RIVALS
 from lamcts.comparison.run import Entrant
-from lamcts.methods import METHODS
+from lamcts.methods import ARCHITECTURE_METHODS, METHODS
 from lamcts.problems import Problem
 from lamcts.search import Method
 from lamcts.space import as_space
@@ -96,11 +96,12 @@ def _method(entry: Any) -> Entrant:
 
 
 def _named_method(name: str) -> Entrant:
-    if name in METHODS:
+    built_in = METHODS | ARCHITECTURE_METHODS
+    if name in built_in:
         return name
     if name not in RIVALS:
         raise ValueError(
-            f"method={name!r} is unknown: choose from {', '.join([*METHODS, *RIVALS])}"
+            f"method={name!r} is unknown: choose from {', '.join([*built_in, *RIVALS])}"
         )
     if missing := RIVALS[name].missing:
         raise ImportError(f"{name} is not installed. Run: pip install {' '.join(missing)}")
