@@ -25,7 +25,7 @@ class NasNetCell:
     nodes: tuple[tuple[tuple[int, int], ...], ...]
 
     @classmethod
-    def from_code(cls, code: Sequence[int]) -> Self:
+    def from_code(cls, code: Sequence[int] | Codes) -> Self:
         """From LaNAS's code: two operations for each node, and then two inputs for each node."""
         digits = np.array(code)
         if digits.ndim != 1 or digits.dtype.kind not in "iu" or len(digits) % 4:

@@ -107,7 +107,9 @@ def _read(source: Any, image_size: int) -> Parts:
 
 
 def _split(parts: Parts, rng: np.random.Generator) -> Data:
-    digest, labels, moments = hashlib.sha256(), {}, {}
+    digest = hashlib.sha256()
+    labels: dict[str, list[int | str]] = {}
+    moments: dict[str, list[Any]] = {}
     size = None
     for name in sorted(parts, key="train".__ne__):
         labels[name], moments[name] = [], []
