@@ -9,6 +9,7 @@ import argparse
 import json
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ from lamcts.nas.supernet import (
 
 SPACE, CHANNELS, CELLS = NasBench201(), 8, 3
 SCRATCH, ONE_SHOT, FEW_SHOT = Recipe(epochs=5), Recipe(epochs=30), Recipe(epochs=8, rate=0.05)
-TRUTHS, REPEATS, POOL, SEARCHES, WINNERS, QUERIES, PATIENCE = 40, 8, 1000, 15, 5, 100, 300
+REPEATS, SEARCHES, WINNERS, QUERIES, PATIENCE = 3, 9, 3, 100, 200
 
 
 class Measurements:
@@ -115,11 +116,10 @@ def ranking(study: Measurements, cells: list) -> None:
 
 
 def searching(study: Measurements) -> None:
-    """Each search races its own 500 of a pool of random cells, which saves most of the queries."""
-    pool = [study.score(cell) for cell in random_cells(POOL, seed=1)]
+    """All searches race one random search, which saves most of the queries."""
+    level = max(study.score(cell) for cell in random_cells(500, seed=1))
     needed = []
     for seed in range(SEARCHES):
-        level = np.random.default_rng(seed).choice(pool, 500, replace=False).max()
         result = lamcts.optimize(
             study.score, SPACE, budget=PATIENCE, seed=seed, maximize=True, target=level
         )
@@ -139,8 +139,8 @@ def winning(study: Measurements, cells: list) -> None:
     print("lead", interval(lambda w, t: w.mean() - np.median(t), winners, truths, paired=False))
 
 
-def whole_study(folder: Path) -> None:
-    study, cells = Measurements(folder), random_cells(TRUTHS, seed=0)
+def whole_study(folder: Path, truths: int) -> None:
+    study, cells = Measurements(folder), random_cells(truths, seed=0)
     ranking(study, cells)
     searching(study)
     winning(study, cells)
@@ -170,12 +170,13 @@ def counts(table: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = {"study": whole_study, "counts": counts, "cifar10": cifar10}
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("part", choices=["study", "counts", "cifar10"])
     parser.add_argument("path", type=Path)
+    parser.add_argument("--cells", type=int, default=40, help="to train as ground truth")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
-    parts[arguments.part](arguments.path)
+    study = partial(whole_study, truths=arguments.cells)
+    {"study": study, "counts": counts, "cifar10": cifar10}[arguments.part](arguments.path)
     print(f"{time.process_time():.0f} CPU s")
 
 
