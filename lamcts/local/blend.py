@@ -6,6 +6,7 @@ import numpy as np
 
 from lamcts.arrays import Array
 from lamcts.local.constrained import ConstrainedRegion
+from lamcts.local.subproblem import MAX_SOLVED
 from lamcts.local.trust_region import TrustRegion
 from lamcts.search import Samples, Strategy, Task
 
@@ -55,6 +56,8 @@ class BlendedDescents(Strategy):
         spread = np.ptp(np.quantile(losses, [0.1, 0.9], axis=0), axis=0)
         shares = task.rng.dirichlet(np.full(task.objectives, evenness)) + 1e-3
         blend = Blend(samples, shares / np.where(spread > 0, spread, 1))
-        local = ConstrainedRegion() if task.constrained else TrustRegion()
+        local = (
+            ConstrainedRegion() if task.constrained and task.dim <= MAX_SOLVED else TrustRegion()
+        )
         known = tuple(samples.finished.tolist())
         return local.start(replace(task, samples=blend, known=known)), blend

@@ -65,14 +65,13 @@ class _Steps(Strategy):
 
     def observe(self, row: int) -> None:
         samples = self._task.samples
-        before = samples.best(self._rows)
+        before = samples.best(self._rows) if row in self._lengths else None
         self._rows.append(row)
-        if row not in self._lengths or before is None:
-            self._lengths.pop(row, None)
+        if before is None:
             return
         length = self._lengths.pop(row)
         gain = samples.objectives[before, 0] - samples.objectives[row, 0]
-        broken = (samples.constraints[[before, row]] > 0).any(axis=1)
+        broken = [(samples.constraints[each] > 0).any() for each in (before, row)]
         if length is not None:
             self._caution *= 3 if broken[1] else 0.5
             self._caution = min(max(self._caution, _LEAST_CAUTION), _MOST_CAUTION)

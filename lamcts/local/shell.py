@@ -7,7 +7,7 @@ import numpy as np
 from lamcts.arrays import Array
 from lamcts.local.beliefs import Beliefs, Models, surrogate_for
 from lamcts.local.ellipsoid import Ellipsoid
-from lamcts.local.estimates import repeat_noise
+from lamcts.local.estimates import believed_best, repeat_noise
 from lamcts.local.subproblem import Attitude, Subproblem
 from lamcts.search import Strategy, Task
 
@@ -37,7 +37,7 @@ class Shell(Strategy):
         self._radius = task.reach * math.sqrt(task.dim)
         self._visits = self._since_visit = 0
         self._visited: int | None = None
-        self._rows, self._noise = task.samples.finished, math.nan
+        self._rows, self._noise = np.zeros(0, dtype=np.intp), math.nan
 
     def propose(self) -> Array:
         task, samples = self._task, self._task.samples
@@ -53,9 +53,11 @@ class Shell(Strategy):
     def _next_round(self) -> list[Array]:
         """One fit serves a few points, since a single noisy value changes it little."""
         task, samples = self._task, self._task.samples
+        if len(self._rows) == 0 and len(samples.finished) > 3 * (task.dim + 2):
+            self._take_over()
         self._leap()
         distances = np.linalg.norm(samples.points[samples.finished] - self._centre, axis=1)
-        size = max(np.count_nonzero(distances < _SIGHT * self._radius), _FEWEST * (task.dim + 2))
+        size = max(int(np.sum(distances < _SIGHT * self._radius)), _FEWEST * (task.dim + 2))
         beliefs = self._models.around(self._centre, samples.finished, size)
         self._centre, self._rows = self._lowest(beliefs), beliefs.rows
         directions = task.rng.standard_normal((self._round, _CANDIDATES, task.dim))
@@ -74,6 +76,17 @@ class Shell(Strategy):
             self._visited = len(samples)
             plan += [self._centre] * (2 if self._visits % 4 == 1 else 1)
         return plan
+
+    def _take_over(self) -> None:
+        """From an earlier search, at its best point and about its width."""
+        samples = self._task.samples
+        if len(samples.feasible):
+            self._centre = samples.points[
+                believed_best(self._task.space, samples, samples.finished)
+            ]
+            latest = samples.points[samples.finished[-3 * (self._task.dim + 2) :]]
+            width = np.median(np.linalg.norm(latest - self._centre, axis=1))
+            self._radius = float(np.clip(width, self._radius / 10, self._radius))
 
     def _leap(self) -> None:
         """To a sample that beats the centre by more than luck: a dip that the model ignores."""

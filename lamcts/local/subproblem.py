@@ -11,6 +11,7 @@ from lamcts.local.beliefs import Beliefs
 from lamcts.search import Task
 from lamcts.space.feasible import for_slsqp, sliding
 
+MAX_SOLVED = 200  # coordinates; SLSQP's cost grows with their cube
 _PENALTY = 100
 _PROBES = 12
 _MAX_CUTS = 3
@@ -94,7 +95,7 @@ class Subproblem:
             options={"maxiter": effort, "ftol": 1e-7},
         ).x
         found = found if np.isfinite(found).all() else start
-        return np.clip(self._point(found / max(np.linalg.norm(found[:-2]), 1)), 0, 1)
+        return np.clip(self._point(found / max(float(np.linalg.norm(found[:-2])), 1)), 0, 1)
 
     def _point(self, variables: Array) -> Array:
         point = self._centre.copy()

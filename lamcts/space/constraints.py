@@ -16,6 +16,7 @@ from lamcts.space.named import NamedSpace
 from lamcts.space.numeric import is_number
 
 TOLERANCE = 1e-9
+MAX_CONSTRAINED = 500  # variables; the cost of a projection grows with their cube
 _DIFFERENCE = 1e-7
 _KINDS = "a LinearConstraint, a NonlinearConstraint, or a function that returns True or False"
 
@@ -43,6 +44,11 @@ class Constraints:
     """
 
     def __init__(self, given: Any, space: Space) -> None:
+        if space.dim > MAX_CONSTRAINED:
+            raise ValueError(
+                f"constraints take up to {MAX_CONSTRAINED} variables, and there are {space.dim:,}: "
+                "return them from f as measured constraints instead"
+            )
         self.space = space
         several = isinstance(given, Iterable) and not isinstance(given, Mapping | str)
         listed = list(given) if several else [given]

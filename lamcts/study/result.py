@@ -20,7 +20,7 @@ from lamcts.report.table import columns
 from lamcts.search import Samples
 from lamcts.space import Space
 from lamcts.study.goal import Goal
-from lamcts.study.scatter import MOST_COMPARED, scatter
+from lamcts.study.scatter import MOST_COMPARED, scatters
 from lamcts.study.trial import Status, Trial
 from lamcts.study.verdict import Verdict, judge
 
@@ -127,7 +127,7 @@ class Result:
             levels = points[:, self.space.levels > 0]
             cells = np.unique(levels, axis=0, return_inverse=True)[1].ravel()
             points = np.column_stack([points, cells])
-        return any(scatter(points, values) for values in np.transpose([t.values for t in trials]))
+        return any(scatters(points, values) for values in np.transpose([t.values for t in trials]))
 
     def objective(self, index: int) -> "Result":
         """The same trials with only one of their values, for the pictures that need just one."""

@@ -8,27 +8,26 @@ from lamcts.arrays import Array
 MOST_COMPARED = 300
 _PAIRS = 7
 _CLOSE, _FAR = 0.01, 0.1
-_STEEPER = 30
+_STEEPER = 15
 _NEGLIGIBLE = 1e-3
 
 
-def scatter(points: Array, values: Array) -> float:
-    """The standard deviation that the closest points show, or zero if a slope could explain it."""
+def scatters(points: Array, values: Array) -> bool:
+    """Whether repeats differ, or the closest points differ by more than a slope would explain."""
     distances, gaps = pdist(points), pdist(values[:, None] / 2, "cityblock")
-    if (gaps[distances == 0] > 1e-9 * np.abs(values).max(initial=0)).any():
-        return float(np.sqrt(2 * np.mean(gaps[distances == 0] ** 2)))
+    if (gaps[distances == 0] > 1e-9 * np.abs(values).max()).any():
+        return True
     far = distances > _FAR
     if len(values) < 2 * _PAIRS or not far.any():
-        return 0.0
-    # Each point counts once, so that one step in the function does not pass for noise.
+        return False
     first, second = np.triu_indices(len(values), 1)
     pairs: list[int] = []
-    for _ in range(_PAIRS):
+    for _ in range(_PAIRS):  # each point counts once
         used = np.append(first[pairs], second[pairs])
         free = np.flatnonzero(~np.isin(first, used) & ~np.isin(second, used))
         pairs.append(free[distances[free].argmin()])
-    distance, gap = np.median(distances[pairs]), np.median(gaps[pairs])
-    steep = gap > _STEEPER * distance * np.median(gaps[far] / distances[far])
-    matters = gap > _NEGLIGIBLE * np.median(gaps[far])
-    # Two normal draws typically lie 0.95 deviations apart, and these gaps are halved.
-    return float(2 * gap / 0.95) if distance < _CLOSE and steep and matters else 0.0
+    # At a cliff, some pairs lie on the same side of it. Under noise, hardly any agree.
+    distance, gap = np.median(distances[pairs]), np.sort(gaps[pairs])[1]
+    with np.errstate(over="ignore"):
+        steep = gap > _STEEPER * distance * np.median(gaps[far] / distances[far])
+    return bool(distance < _CLOSE and steep and gap > _NEGLIGIBLE * np.median(gaps[far]))

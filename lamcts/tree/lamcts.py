@@ -8,6 +8,7 @@ from lamcts.local.confirmation import Confirmed
 from lamcts.local.constrained import ConstrainedRegion
 from lamcts.local.relay import Relay
 from lamcts.local.shell import Shell
+from lamcts.local.subproblem import MAX_SOLVED
 from lamcts.local.trust_region import TrustRegion
 from lamcts.portfolio.schedule import Schedule
 from lamcts.search import Method, Strategy, Task
@@ -59,9 +60,10 @@ def _start_special(tree: Tree | None, task: Task) -> Strategy:
     """With constraints, noise or several objectives."""
     if task.objectives > 1:
         return FrontSearch(tree, task)
+    smooth = task.space.continuous and not (task.constrained and task.dim > MAX_SOLVED)
     if task.noisy:
-        return Confirmed(Shell(task) if task.space.continuous else FrontSearch(tree, task), task)
-    if task.space.continuous:
+        return Confirmed(Shell(task) if smooth else FrontSearch(tree, task), task)
+    if smooth:
         # The schedule would take the edge of a constraint for a ripple, and pause a good descent.
         local = ConstrainedRegion()
         return Relay(local.start(task), partial(_schedule, local, tree, task))

@@ -12,7 +12,7 @@ from lamcts.local.beliefs import Beliefs, Models, surrogate_for
 from lamcts.local.blend import BlendedDescents
 from lamcts.local.discrete import Score, climb, first_new
 from lamcts.local.hypervolume import Front
-from lamcts.local.subproblem import Attitude, Subproblem
+from lamcts.local.subproblem import MAX_SOLVED, Attitude, Subproblem
 from lamcts.local.sweeps import Sweeps
 from lamcts.models.losses import ranks
 from lamcts.search import Strategy, Task
@@ -88,7 +88,7 @@ class FrontSearch(Strategy):
             return np.where(gains > 0, gains * np.exp(chances), gains) + hopeless
 
         candidates = self._bred(score, parents)
-        if len(sliding(task.space, candidates[0])):
+        if 0 < len(sliding(task.space, candidates[0])) <= MAX_SOLVED:
             radius = rng.choice(_REFINING_REACH) * np.sqrt(task.dim)
             step = Subproblem(task, beliefs, candidates[0], radius)
             refined = step.solve(Attitude(optimism, caution=1), effort=8)

@@ -21,7 +21,7 @@ class Mirror:
         self._signs = np.array(
             [-1 if d is StudyDirection.MAXIMIZE else 1 for d in source.directions]
         )
-        self._settings = settings | {"maximize": [False] * len(self._signs)}
+        self._settings: dict[str, Any] = settings | {"maximize": [False] * len(self._signs)}
         Study([(0, 1)], **self._settings)  # the method may be unable to honour them
         self._limits: list[str] = []
         self._finished: dict[int, FrozenTrial] = {}
