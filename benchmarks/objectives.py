@@ -9,7 +9,6 @@ for each seed. No method is told the reference point. Rivals' runs are cached.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ import numpy as np
 from contest import CALLS_PER_DIMENSION, Clock, contest, optuna_trials, parser
 
 import lamcts
+from lamcts.space import as_space
 
 DIM = 6
 BUDGET = CALLS_PER_DIMENSION * DIM
@@ -99,9 +99,14 @@ def ours(method: str, instance: Instance, seed: int, clock: Clock) -> np.ndarray
 
 def optuna(sampler: str, instance: Instance, seed: int, clock: Clock) -> np.ndarray:
     trials, values = optuna_trials(sampler, seed, instance.start, len(instance.reference)), []
-    for study, trial, point in islice(trials, BUDGET):
-        values.append(list(instance.f(instance.decode(point))))
-        study.tell(trial, values[-1])
+    space = as_space(instance.space)
+    while len(values) < BUDGET:
+        study, trial, point = next(trials)
+        if space.objection(x := instance.decode(point)):  # an invalid cell costs nothing
+            study.tell(trial, instance.reference.tolist())
+        else:
+            values.append(list(instance.f(x)))
+            study.tell(trial, values[-1])
     with clock:
         return instance.curve(values)
 
