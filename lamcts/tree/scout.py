@@ -67,5 +67,5 @@ class Scout(Strategy):
         """The best and the latest finished rows, without the heaps that polishing leaves."""
         losses = self._task.samples.losses
         rows = np.union1d(self._survey.spaced(_APART), [best, *self._own])
-        rows = rows[~np.isnan(losses[rows])]
+        rows = np.intersect1d(rows, self._task.samples.finished)
         return np.union1d(rows[np.argsort(losses[rows])[: _MEMORY // 2]], rows[-_MEMORY // 2 :])

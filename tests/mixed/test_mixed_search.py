@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lamcts import Choice, Float, Int, Study, optimize
+from lamcts import Choice, Exhausted, Float, Int, Study, optimize
 from lamcts.baselines.random import RandomSearch
 from lamcts.local.discrete import mutated
 from lamcts.local.trust_region import TrustRegion
@@ -79,6 +79,16 @@ def test_a_study_that_is_rebuilt_for_every_point():
             study.add(x, loss(x))
         history.append(study.ask().x)
     assert min(map(loss, history)) < 0.05
+
+
+def test_asking_again_in_a_space_that_is_used_up():
+    study = Study({"n": Int(1, 4), "c": Choice(list("abc"))}, seed=0)
+    for _ in range(12):
+        trial = study.ask()
+        study.tell(trial, trial.x["n"])
+    for _ in range(2):
+        with pytest.raises(Exhausted):
+            study.ask()
 
 
 def test_many_choices():
