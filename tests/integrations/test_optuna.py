@@ -16,7 +16,9 @@ optuna.logging.set_verbosity(optuna.logging.ERROR)
 
 
 class TestOptunasOwnSuite(
-    suites.BasicSamplerTestCase, suites.RelativeSamplerTestCase, suites.SingleOnlySamplerTestCase
+    suites.BasicSamplerTestCase,
+    suites.RelativeSamplerTestCase,
+    suites.MultiObjectiveSamplerTestCase,
 ):
     @pytest.fixture
     def sampler(self):
