@@ -12,3 +12,8 @@ from .spaces.nasbench101 import Cell101 as Cell101
 from .spaces.nasbench101 import NasBench101 as NasBench101
 from .spaces.nasbench201 import Cell201 as Cell201
 from .spaces.nasbench201 import NasBench201 as NasBench201
+from .spaces.nasnet import LANET as LANET
+from .spaces.nasnet import NasNet as NasNet
+from .spaces.nasnet import NasNetCell as NasNetCell
+from .spaces.nasnet import NasNetCells as NasNetCells
+from .spaces.nasnet import read_cells as read_cells
