@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from lamcts import Choice, Float, Int
 from lamcts.integrations import LaMCTSSearchCV
@@ -43,14 +43,10 @@ def tried(fitted, name):
 
 
 @pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks(
-    [
-        search(model, {"alpha": stats.loguniform(0.1, 1)}, n_iter=2, error_score="raise")
-        for model in (Ridge(), RidgeClassifier())
-    ]
-)
-def test_scikit_learns_own_checks(estimator, check):
-    check(estimator)
+@pytest.mark.parametrize("model", [Ridge(), RidgeClassifier()], ids=repr)
+def test_scikit_learns_own_checks(model):
+    space = {"alpha": stats.loguniform(0.1, 1)}
+    check_estimator(search(model, space, n_iter=2, error_score="raise"))
 
 
 def test_climbs_to_the_best_score():

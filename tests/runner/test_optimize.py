@@ -56,8 +56,8 @@ def test_an_unseeded_run_is_new_but_can_be_repeated():
 
 
 def test_maximising_mirrors_minimising():
-    lowest = run(method="lamcts", budget=15)
-    highest = run(lambda x: -bowl(x), method="lamcts", budget=15, maximize=True)
+    lowest = run(lambda x: bowl(x) + 1, method="lamcts", budget=15)
+    highest = run(lambda x: -(bowl(x) + 1), method="lamcts", budget=15, maximize=True)
     assert points(highest) == points(lowest)
     assert highest.fun == -lowest.fun < 0
 
