@@ -10,6 +10,7 @@ from lamcts.baselines.cmaes import CmaEs
 from lamcts.baselines.evolution import Evolution
 from lamcts.baselines.genetic import Genetic
 from lamcts.baselines.pso import ParticleSwarm
+from lamcts.local.restarts import Restarts
 from lamcts.search import Region, Samples, Task
 from lamcts.space import Box
 
@@ -69,9 +70,9 @@ def test_it_grows_from_the_rows_that_it_inherits(method):
     assert np.median(np.abs(samples.points[31:] - 0.85)) < 0.08
 
 
-def test_it_finishes_on_a_plateau_so_that_the_tree_starts_another(method):
+def test_it_finishes_on_a_plateau_so_that_another_is_started(method):
     local = Watched(method)
-    study = lamcts.Study(CUBE, budget=600, seed=0, method=lamcts.LaMCTS(local=local))
+    study = lamcts.Study(CUBE, budget=600, seed=0, method=Restarts(local))
     while len(local.started) < 2 and len(study.trials) < 600:
         trial = study.ask()
         study.tell(trial, round(bowl(trial.x), 1))
