@@ -12,7 +12,7 @@ from lamcts.models.losses import ranks
 Warp = Callable[[Array], Array]
 
 _MOST_COLUMNS = 30
-_TUNING_ROUNDS = 3
+_TUNING_ROUNDS = 10
 
 
 class Fit:
