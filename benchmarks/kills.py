@@ -84,6 +84,8 @@ def killed_until_done(folder: Path, seed: int, workers: int | None, kills: int) 
             break
         if run.exitcode != -9:
             raise RuntimeError(f"the run in {folder} crashed")
+        if workers:
+            time.sleep(0.2)  # or an orphaned worker's call would count in the next round
         finished, pending = saved(folder / "run.jsonl")
         counts["kills"] += 1
         counts["lost"] += len(set(noted(folder / "reported")) - finished)

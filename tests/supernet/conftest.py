@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-import torch
 
-from lamcts.nas.supernet import load_data
+torch = pytest.importorskip("torch")
+
+from lamcts.nas.supernet import load_data  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
