@@ -12,7 +12,8 @@ _LAYOUT = "{percentage:3.0f}%|{bar}| {n}/{total} evaluations{postfix}, {remainin
 
 def is_watched() -> bool:
     """Whether standard error is a terminal or a notebook, and not a log file."""
-    return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return sys.stderr is not None and (sys.stderr.isatty() or in_notebook)
 
 
 class Progress:

@@ -84,3 +84,18 @@ def test_ctrl_c_returns_what_was_found():
             process.kill()
     assert printed.startswith("4 -1.25 Interrupted.")
     assert process.returncode == 0
+
+
+def test_progress_shows_in_a_notebook_but_not_in_the_program_that_runs_it(capsys):
+    import ipykernel  # noqa: F401 - loading it must not make this process look like a notebook
+    import nbclient
+    from nbformat.v4 import new_code_cell, new_notebook
+
+    import lamcts
+
+    code = "import lamcts; lamcts.optimize(sum, [(0, 1)], budget=5);"
+    notebook = nbclient.execute(new_notebook(cells=[new_code_cell(code)]))
+    assert "5/5 evaluations" in "".join(out.get("text", "") for out in notebook.cells[0].outputs)
+    capsys.readouterr()
+    lamcts.optimize(sum, [(0, 1)], budget=5)
+    assert "evaluations" not in capsys.readouterr().err
