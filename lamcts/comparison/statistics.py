@@ -30,6 +30,9 @@ class Speedup(Estimate):
     pairs: int
     within_noise: bool
 
+    def __str__(self) -> str:
+        return f"{self.value:.2f} [{self.low:.2f}, {self.high:.2f}] ({self.pairs})"
+
 
 def median(values: ArrayLike) -> Estimate:
     """The interval assumes no distribution. For too few values it is just their range."""

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lamcts.comparison import speedup
+from lamcts.comparison import Speedup, speedup
 from lamcts.comparison.statistics import median
 
 STEPS = np.arange(1, 201)
@@ -16,6 +16,10 @@ def test_twice_the_pace_is_about_twice_as_fast():
     result = speedup([0.9 ** (2 * STEPS)] * 5, [0.9**STEPS] * 5)
     assert result.value == pytest.approx((2 * 2 * 8 / 3 * 2 * 2**4) ** (1 / 8), rel=0.01)
     assert (result.pairs, result.within_noise) == (5, False)
+
+
+def test_it_prints_with_its_interval_and_its_pairs():
+    assert str(Speedup(1.549, 1.39, 1.7234, 90, False)) == "1.55 [1.39, 1.72] (90)"
 
 
 def test_the_ceiling_and_polishing():
