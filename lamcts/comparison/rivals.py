@@ -101,13 +101,13 @@ def _nevergrad(attempt: Attempt) -> None:
         nevergrad.optimizers.NGOpt(cube, budget=attempt.budget).minimize(attempt.f)
 
 
-def _pycma(entry: str, attempt: Attempt) -> None:
+def _pycma(entry: str, attempt: Attempt, **options: Any) -> None:
     import cma
 
     dim = len(attempt.start)
     # pycma needs two inputs, so a lone one gets a companion that does nothing.
     start = np.resize(attempt.start, max(dim, 2))
-    options = {"bounds": [0, 1], "seed": attempt.seed, "verbose": -9, "verb_log": 0}
+    options |= {"bounds": [0, 1], "seed": attempt.seed, "verbose": -9, "verb_log": 0}
     getattr(cma, entry)(lambda point: attempt.f(point[:dim]), start, _STEP, options, restarts=9)
 
 
@@ -154,6 +154,7 @@ RIVALS = {
     "optuna-gp": Rival(partial(_optuna, "GPSampler"), ("optuna", "torch", "greenlet")),
     "ngopt": Rival(_nevergrad, ("nevergrad",)),
     "pycma": Rival(partial(_pycma, "fmin2"), ("cma",)),
+    "pycma-diagonal": Rival(partial(_pycma, "fmin2", CMA_diagonal=True), ("cma",)),
     "pycma-lq": Rival(partial(_pycma, "fmin_lq_surr2"), ("cma",)),
     "bads": Rival(_bads, ("pybads",)),
     "cobyqa": Rival(partial(_minimize, "COBYQA", initial_tr_radius=_STEP), _SCIPY),
