@@ -118,11 +118,11 @@ def test_groups_and_one_off_iterables_of_folds():
 
 def test_more_jobs_than_folds_evaluate_candidates_side_by_side(capsys):
     with joblib.parallel_config(backend="threading"):
-        fitted = search(Hill(), {"a": Float(0, 1)}, n_iter=7, n_jobs=6, verbose=1).fit(X, Y)
+        fitted = search(Hill(), {"a": Float(0, 1)}, n_iter=8, n_jobs=6, verbose=1).fit(X, Y)
     assert capsys.readouterr().out.count("each of 3 candidates") == 2
     expected = [-((a - 0.3) ** 2) for a in tried(fitted, "a")]
     assert fitted.cv_results_["mean_test_score"].tolist() == expected
-    assert len(set(expected)) == 7
+    assert len(set(expected)) == 8
 
 
 def test_worker_processes_change_nothing():

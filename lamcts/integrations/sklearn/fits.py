@@ -9,7 +9,7 @@ import numpy as np
 
 Record = dict[str, Any]
 
-_ALL_FAILED = re.compile(r"\s*All the \d+ fits failed.*?details about the failures:", re.DOTALL)
+_ALL_FAILED = re.compile(r"\s*All the (\d+) fits failed.*?details about the failures:", re.DOTALL)
 
 
 class SameFolds:
@@ -33,31 +33,36 @@ class Fits:
         results: The dict that it last returned, and holds on to.
     """
 
-    def __init__(self, evaluate: Callable[..., Any], folds: SameFolds, n_splits: int) -> None:
+    def __init__(self, evaluate: Callable[..., Any], cv: Any) -> None:
         self.candidates: list[dict[str, Any]] = []
         self.errors: list[ValueError] = []
         self.results: dict[str, Any] | None = None
-        self._evaluate, self._folds, self._n_splits = evaluate, folds, n_splits
+        self._evaluate = evaluate
+        self._cv = SameFolds(cv) if hasattr(cv, "split") else None  # any other gives fixed folds
         self._records: list[Record] = []
 
-    def run(self, candidates: list[dict[str, Any]], context: Any) -> None:
-        count, began = len(candidates) * self._n_splits, time.perf_counter()
+    @property
+    def n_splits(self) -> int:
+        """Known after the first batch."""
+        return len(self._records) // len(self.candidates)
+
+    def run(self, candidates: list[dict[str, Any]]) -> None:
+        began, kept = time.perf_counter(), len(self.results["fits"]) if self.results else 0
         try:
-            results = self._evaluate(candidates, cv=self._folds, callback_ctx=context)
+            results = self.results = self._evaluate(candidates, cv=self._cv)
+            self._records += results["fits"][kept:]
         except ValueError as error:
-            if not _ALL_FAILED.match(str(error)):
+            if not (failed := _ALL_FAILED.match(str(error))):
                 raise
             self.errors.append(error)
+            count = int(failed[1])
             seconds = (time.perf_counter() - began) / count
             self._records += [{"fit_error": error, "fit_time": seconds, "score_time": 0.0}] * count
-        else:
-            self.results = results
-            self._records += results["fits"][-count:]
         self.candidates += candidates
 
     def score(self, candidate: int, metric: Any) -> float | None:
         """The mean over the folds. A failure is None, whatever `error_score` shows in its place."""
-        folds = self._records[candidate * self._n_splits : (candidate + 1) * self._n_splits]
+        folds = self._records[candidate * self.n_splits : (candidate + 1) * self.n_splits]
         if any(fold["fit_error"] for fold in folds):
             return None
         scores = [fold["test_scores"] for fold in folds]

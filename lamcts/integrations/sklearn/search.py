@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.model_selection import RandomizedSearchCV
 from sklearn.utils import Tags, check_random_state, get_tags
 
 from lamcts.integrations.sklearn.distributions import Distributions
-from lamcts.integrations.sklearn.fits import Fits, SameFolds
+from lamcts.integrations.sklearn.fits import Fits
 from lamcts.search import Method
 from lamcts.study import Exhausted, Study
 
@@ -63,37 +64,28 @@ class LaMCTSSearchCV(RandomizedSearchCV):
         tags.target_tags.multi_output = get_tags(self.estimator).target_tags.multi_output
         return tags
 
-    def _run_search(self, evaluate_candidates: Callable[..., Any], *, callback_ctx: Any) -> None:
+    def _run_search(self, evaluate_candidates: Callable[..., Any]) -> None:
+        """The hook that scikit-learn documents for searches of one's own."""
         random_state = check_random_state(self.random_state)
         distributions = Distributions(self.param_distributions, random_state)
         seed = int(random_state.randint(2**31 - 1))
         study = Study(
             distributions.space, budget=self.n_iter, seed=seed, method=self.method, maximize=True
         )
-        fits = Fits(evaluate_candidates, SameFolds(self._checked_cv_orig), self.n_splits_)
-        # Folds run side by side first, because every result in hand improves the next choice.
-        width = math.ceil(effective_n_jobs(self.n_jobs) / max(self.n_splits_, 1))
-        search = callback_ctx.subcontext("search", max_subtasks=math.ceil(self.n_iter / width))
-        search.call_on_fit_task_begin(estimator=self)
-        while (left := self.n_iter - len(study.trials)) > 0:
-            try:
+        fits, width = Fits(evaluate_candidates, self.cv), 1
+        with suppress(Exhausted):
+            while (left := self.n_iter - len(study.trials)) > 0:
                 trials = study.ask(min(width, left))
-            except Exhausted:
-                break
-            batch = search.subcontext(
-                "batch", max_subtasks=len(trials) * self.n_splits_, sequential_subtasks=False
-            )
-            batch.call_on_fit_task_begin(estimator=self)
-            fits.run([distributions.candidate(trial.x) for trial in trials], batch)
-            for trial in trials:
-                study.tell(trial, fits.score(trial.number, self.refit))
-            batch.call_on_fit_task_end(estimator=self)
-        search.call_on_fit_task_end(estimator=self)
+                fits.run([distributions.candidate(trial.x) for trial in trials])
+                for trial in trials:
+                    study.tell(trial, fits.score(trial.number, self.refit))
+                # Folds run side by side first, as every result in hand improves the next choice.
+                width = math.ceil(effective_n_jobs(self.n_jobs) / fits.n_splits)
         self._publish(fits)
 
     def _format_results(self, candidate_params: Any, n_splits: int, out: Any, *_: Any) -> Any:
         """Only the raw fits: a whole table after every batch would take quadratic time."""
-        return {"fits": out}
+        return {"fits": out.copy()}
 
     def _publish(self, fits: Fits) -> None:
         """Fill in the dict that `fit` goes on to use as `cv_results_`."""
@@ -103,4 +95,4 @@ class LaMCTSSearchCV(RandomizedSearchCV):
             warnings.warn(fits.complaint(self.error_score), FitFailedWarning, stacklevel=2)
         records = fits.records(self.error_score)
         fits.results.clear()
-        fits.results.update(super()._format_results(fits.candidates, self.n_splits_, records))
+        fits.results.update(super()._format_results(fits.candidates, fits.n_splits, records))
