@@ -10,6 +10,7 @@ import numpy as np
 
 from lamcts.arrays import Array
 from lamcts.extras import require
+from lamcts.models.gp.warp import relative_gaps
 from lamcts.models.surrogate import Posterior
 
 torch = require("torch", "torch")
@@ -118,7 +119,7 @@ class BoTorchPosterior:
 
 def _standardised(losses: Array) -> Array:
     """Zero mean and unit variance, with a logarithmic tail so that penalties hide no detail."""
-    gaps = losses / 2 - losses.min() / 2  # halves cannot overflow
+    gaps = relative_gaps(losses)
     if not gaps.any():
         return gaps
     quartile = np.quantile(gaps[gaps > 0], 0.25, method="lower")

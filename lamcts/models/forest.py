@@ -8,6 +8,7 @@ from sklearn.tree import ExtraTreeRegressor
 
 from lamcts.arrays import Array
 from lamcts.checks import check_count
+from lamcts.models.gp.warp import relative_gaps
 from lamcts.models.surrogate import Posterior
 
 _LEAST_STD = 1e-6
@@ -56,7 +57,7 @@ class RandomForest:
     def fit(
         self, points: Array, losses: Array, previous: Posterior | None = None, tune: bool = True
     ) -> ForestPosterior:
-        gaps = losses - losses.min()
+        gaps = relative_gaps(losses)
         typical = np.quantile(gaps[gaps > 0], 0.25, method="lower") if gaps.any() else 1
         return ForestPosterior(points, np.log1p(gaps / typical), self.trees)
 

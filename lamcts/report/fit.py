@@ -7,6 +7,7 @@ import numpy as np
 from lamcts.arrays import Array, Mask, Rows
 from lamcts.models import Posterior
 from lamcts.models.gp import GaussianProcess
+from lamcts.models.gp.warp import relative_gaps
 from lamcts.models.losses import ranks
 
 Warp = Callable[[Array], Array]
@@ -62,15 +63,9 @@ def likeliest_columns(features: Array, losses: Array) -> Rows:
     return np.argsort(-forest.feature_importances_)[: _MOST_COLUMNS // 2]
 
 
-def _gaps(losses: Array) -> Array:
-    gaps = losses - losses.min()
-    return gaps / (gaps.max() or 1)
-
-
 def _log_gaps(losses: Array) -> Array:
-    gaps = _gaps(losses)
-    return np.log(gaps + np.median(gaps[gaps > 0])) if gaps.any() else gaps
+    return np.log1p(relative_gaps(losses))
 
 
 # A smooth function is best left as it is; outliers and penalties need one of the others.
-WARPS = (_gaps, _log_gaps, ranks)
+WARPS = (relative_gaps, _log_gaps, ranks)
