@@ -3,11 +3,13 @@ from . import nas as nas
 from . import problems as problems
 from . import report as report
 from .comparison import compare as compare
+from .runner import WorkerError as WorkerError
 from .runner import optimize as optimize
 from .space import Choice as Choice
 from .space import Float as Float
 from .space import Int as Int
 from .study import Exhausted as Exhausted
+from .study import JournalError as JournalError
 from .study import Result as Result
 from .study import Status as Status
 from .study import Study as Study

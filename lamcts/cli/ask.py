@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lamcts.cli import app
 from lamcts.cli.console import JsonSwitch, plain_errors
-from lamcts.cli.studies import DecimalComma, SheetFile, StudyFile, counted, show
+from lamcts.cli.studies import DecimalComma, SheetFile, StudyFile, show
+from lamcts.plurals import counted
 
 if TYPE_CHECKING:
     from lamcts.remote.layout import Layout
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _MAX_REPLAY = 150
 
 
-@app.command()
 def ask(
     study: StudyFile,
     sheet: SheetFile = None,

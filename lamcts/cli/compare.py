@@ -11,7 +11,6 @@ import typer
 from typer import Argument, Option
 
 from lamcts.checks import check_count
-from lamcts.cli import app
 from lamcts.cli.console import JsonSwitch, plain_errors
 
 _PROBLEMS = """Names such as ackley-20, levy-10in100, rastrigin-10-rotated, bbob15-5, swimmer or
@@ -22,7 +21,6 @@ By default lamcts, bo, cmaes, evolution and genetic."""
 _BOUNDS = "For your own function: LOW:HIGH for each input, separated by commas, or module:name."
 
 
-@app.command()
 def compare(
     problems: Annotated[list[str] | None, Argument(help=" ".join(_PROBLEMS.split()))] = None,
     methods: Annotated[

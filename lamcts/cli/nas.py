@@ -9,17 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from lamcts.cli import app
 from lamcts.cli.console import JsonSwitch, plain_errors
 
 if TYPE_CHECKING:
     from lamcts.nas import Benchmark
     from lamcts.study import Result
 
-nas = typer.Typer(no_args_is_help=True, help="Search for neural architectures.")
-app.add_typer(nas, name="nas")
-
-_TABLES = {
+TABLES = {
     "nasbench101": "Search NAS-Bench-101, which is downloaded unless --data is given.",
     "nasbench201": "The same as nasbench201-cifar10.",
     "nasbench201-cifar10": "Search NAS-Bench-201 on CIFAR-10.",
@@ -63,10 +59,6 @@ def search(
             from lamcts.nas import draw_search
 
             draw_search(result.x, facts["curve"], benchmark.searched_on).savefig(plot)
-
-
-for _name, _help in _TABLES.items():
-    nas.command(_name, help=_help)(search)
 
 
 def _facts(benchmark: "Benchmark", result: "Result", method: str) -> dict[str, Any]:

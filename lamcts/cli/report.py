@@ -5,12 +5,10 @@ from typing import Annotated
 
 import typer
 
-from lamcts.cli import app
 from lamcts.cli.console import JsonSwitch, plain_errors
 from lamcts.cli.studies import DecimalComma, StudyFile, show, summary
 
 
-@app.command()
 def report(
     study: StudyFile,
     html: Annotated[Path | None, typer.Option(help="Write a page with plots here.")] = None,

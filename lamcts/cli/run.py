@@ -5,12 +5,10 @@ from typing import Annotated
 
 import typer
 
-from lamcts.cli import app
 from lamcts.cli.console import JsonSwitch, plain_errors
 from lamcts.cli.studies import show, summary
 
 
-@app.command()
 def run(
     study: Annotated[Path, typer.Argument(help="A TOML file with parameters and a program.")],
     as_json: JsonSwitch = False,

@@ -60,7 +60,3 @@ def _plain(number: Any) -> Any:
 
 def show(as_json: bool, data: dict[str, Any], *lines: object) -> None:
     typer.echo(json.dumps(data) if as_json else "\n".join(map(str, lines)))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

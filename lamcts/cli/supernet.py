@@ -9,18 +9,17 @@ import typer
 from typer import Option
 
 from lamcts.cli.console import JsonSwitch, plain_errors
-from lamcts.cli.nas import nas
 
 if TYPE_CHECKING:
     from lamcts.nas.supernet import Pipeline, Plan
 
 _DATA = "An .npz of images and labels, or a folder with a folder for each class. Default: digits."
 _LINKS = "How many links to split into sub-supernets; 0 is one-shot."
+_OUT = Path("supernet-run")
 
 Count = int | None
 
 
-@nas.command()
 def supernet(
     data: Annotated[Path | None, Option(help=_DATA)] = None,
     preset: Annotated[str, Option(help="small, or cifar10: the full-size recipe.")] = "small",
@@ -35,9 +34,7 @@ def supernet(
     image_size: Annotated[int, Option(help="Pictures in folders are scaled to this.")] = 32,
     device: Annotated[str | None, Option(help="Default: cuda if there is one, or cpu.")] = None,
     seed: Annotated[int, Option(min=0, help="For the split, the training and the search.")] = 0,
-    out: Annotated[Path, Option(help="For checkpoints, journal and weights.")] = Path(
-        "supernet-run"
-    ),
+    out: Annotated[Path, Option(help="For checkpoints, journal and weights.")] = _OUT,
     as_json: JsonSwitch = False,
 ) -> None:
     """Train a supernet, search it, and train the winner. Run it again to go on where it stopped."""

@@ -1,11 +1,10 @@
 """`lamcts tell`."""
 
-from lamcts.cli import app
 from lamcts.cli.console import JsonSwitch, plain_errors
-from lamcts.cli.studies import SheetFile, StudyFile, counted, show, summary
+from lamcts.cli.studies import SheetFile, StudyFile, show, summary
+from lamcts.plurals import counted
 
 
-@app.command()
 def tell(study: StudyFile, sheet: SheetFile = None, as_json: JsonSwitch = False) -> None:
     """Store the results in a CSV file. Those that are stored already are skipped."""
     from lamcts.project import load_project

@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 
 from lamcts.comparison.results import Comparison
+from lamcts.sheets.cells import as_text
 
 CURVES = "curves.csv"
 PLOT = "comparison.png"
@@ -16,16 +17,11 @@ def write_curves(comparison: Comparison, path: Path) -> None:
         writer = csv.writer(file)
         writer.writerow(["problem", "method", "seed", "evaluation", "value", "best", "crashed"])
         for (problem, method, seed), run in comparison.runs.items():
-            names = _as_text(problem), _as_text(method), seed
+            names = as_text(problem), as_text(method), seed
             curve = run.curve(comparison.problems[problem]).tolist()
             for number, pair in enumerate(zip(run.values.tolist(), curve, strict=False), 1):
                 cells = (value if math.isfinite(value) else "" for value in pair)
                 writer.writerow([*names, number, *cells, bool(run.error)])
-
-
-def _as_text(name: str) -> str:
-    """Keeps a spreadsheet from running a name as a formula."""
-    return "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
 def write_plot(comparison: Comparison, path: Path) -> None:

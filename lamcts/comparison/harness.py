@@ -65,12 +65,8 @@ def compare(
         plot: Write the plot.
         quiet: Show neither progress nor the table.
     """
-    for name, flag in {
-        "maximize": maximize,
-        "resume": resume,
-        "plot": plot,
-        "quiet": quiet,
-    }.items():
+    flags = {"maximize": maximize, "resume": resume, "plot": plot, "quiet": quiet}
+    for name, flag in flags.items():
         check_flag(name, flag)
     if budget is not None:
         check_count("budget", budget, most=MAX_BUDGET)

@@ -32,6 +32,10 @@ def is_library(file: str | None) -> bool:
     return file is None or (file.startswith(_LIBRARIES) and not file.startswith(_OURS))
 
 
+def is_users(file: str) -> bool:
+    return not file.startswith((*_LIBRARIES, _OURS, "<frozen"))
+
+
 def are_unchanged(stamps: Stamps) -> bool:
     return all(_stamp(path) == stamp for path, stamp in stamps.items())
 

@@ -46,10 +46,13 @@ class BoxedLoss:
 
     def __call__(self, point: ArrayLike) -> float:
         point = np.array(point, dtype=float, ndmin=1)
-        if point.shape != self._low.shape or np.isnan(point).any():
+        if point.shape != self._low.shape:
             raise ValueError(
-                f"the optimizer asked for {point!r:.80}: give {len(self._low)} numbers"
+                f"the optimizer asked for an array of shape {point.shape}: "
+                f"give {len(self._low)} numbers, one point at a time"
             )
+        if np.isnan(point).any():
+            raise ValueError("the optimizer asked for a point that holds NaN")
         point = np.clip(point, self._low, self._high)
         return self.at(point if isinstance(self._space, Box) else self._space.decode(point))
 

@@ -2,11 +2,13 @@
 
 import random
 import time
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
+from pathlib import Path
 from sys import modules
 from typing import Any
 
@@ -14,13 +16,14 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from lamcts.arrays import Array
-from lamcts.comparison.inputs import Stamps, watching_files
+from lamcts.comparison.inputs import Stamps, is_users, watching_files
 from lamcts.comparison.meter import BudgetSpent, Meter
 from lamcts.comparison.outside import BoxedLoss, Optimizer
 from lamcts.comparison.rivals import Rival
 from lamcts.methods import as_method
 from lamcts.problems import Problem
 from lamcts.runner import optimize
+from lamcts.runner.loop import INTERRUPTED
 from lamcts.search import Method
 from lamcts.space import as_space
 from lamcts.study import Outcome
@@ -69,11 +72,19 @@ def perform(problem: Problem, method: Entrant, seed: int, crowded: bool = False)
                 seconds = time.process_time() - began - meter.seconds
                 warm = len(modules) == loaded
         except (Exception, SystemExit) as crash:
-            error = Outcome.of(crash).reason
+            error = f"{Outcome.of(crash).reason}{_whereabouts(crash)}"
     values = np.array(meter.values[: problem.budget] if meter else [])
     if meter and meter.first_failure and np.isnan(values).all():
         error = f"every evaluation failed, the first with: {meter.first_failure}"
     return Run(values, seconds, warm, error, inputs)
+
+
+def _whereabouts(crash: BaseException) -> str:
+    """The last line of the user's own code that the exception came through."""
+    for frame in reversed(traceback.extract_tb(crash.__traceback__)):
+        if is_users(frame.filename):
+            return f" ({Path(frame.filename).name}, line {frame.lineno})"
+    return ""
 
 
 def _load(method: Entrant, problem: Problem) -> None:
@@ -89,7 +100,7 @@ def _search(meter: Meter, problem: Problem, method: Entrant, seed: int) -> None:
     if isinstance(method, str | Method):
         options: dict[str, Any] = {"maximize": maximize, "x0": first, "progress": False}
         result = optimize(meter, space, budget=budget, seed=seed, method=method, **options)
-        if result.message.startswith("Interrupted"):
+        if result.message.startswith(INTERRUPTED):
             raise KeyboardInterrupt
     else:
         loss = BoxedLoss(meter, space, maximize, budget)

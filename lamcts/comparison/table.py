@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from lamcts.comparison.results import Comparison, Summary
 from lamcts.comparison.statistics import ENOUGH_RUNS, Speedup
+from lamcts.plurals import counted
 
 
 def table(comparison: Comparison) -> str:
@@ -21,7 +22,7 @@ def _problem(comparison: Comparison, name: str) -> str:
     problem, summaries = comparison.problems[name], comparison.summaries(name)
     title = (
         f"{name}: {'higher' if problem.maximize else 'lower'} is better, "
-        f"{problem.budget} evaluations, {_count(len(comparison.seeds), 'seed')}"
+        f"{problem.budget} evaluations, {counted(len(comparison.seeds), 'seed')}"
     )
     # Enough digits to tell the methods apart, as when all accuracies begin with 0.94.
     medians = {summary.best.value for summary in summaries.values()}
@@ -85,11 +86,7 @@ def _notes(comparison: Comparison) -> Iterator[str]:
         if not run.error and len(run.values) < comparison.problems[key.problem].budget
     )
     for method, runs in short.items():
-        yield f"{method} stopped with budget left in {_count(runs, 'run')}."
+        yield f"{method} stopped with budget left in {counted(runs, 'run')}."
     crashes = Counter((key.method, key.problem, why) for key, why in comparison.crashes.items())
     for (method, problem, why), runs in crashes.items():
-        yield f"{method} crashed in {_count(runs, 'run')} on {problem}: {why:.400}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+        yield f"{method} crashed in {counted(runs, 'run')} on {problem}: {why:.400}"

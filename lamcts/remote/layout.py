@@ -1,6 +1,6 @@
 """A result as a row of numbers, as a program or a sheet gives it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 
@@ -31,6 +31,11 @@ class Layout:
             "constraints": numbers[values:errors],
             "standard_error": numbers[errors:] or None,
         }
+
+
+def own_column(name: str, parameters: Container[str]) -> str:
+    """Our column gains an underscore if a parameter has its name."""
+    return own_column(f"{name}_", parameters) if name in parameters else name
 
 
 def numbered(name: str, count: int) -> list[str]:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import signal
 import subprocess
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -56,9 +57,10 @@ class Program:
             ended = subprocess.run(
                 arguments, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=err
             )
-        if ended.returncode:
+        if status := ended.returncode:
+            how = f"exit status {status}" if status > 0 else f"killed ({signal.strsignal(-status)})"
             complaint = _last(_lines(folder / STDERR)) or "nothing on standard error"
-            raise ProgramError(f"exit status {ended.returncode}: {complaint:.300}")
+            raise ProgramError(f"{how}: {complaint:.300}")
         return self.layout.returned([*map(self._number, self._texts(folder / self.output))])
 
     def _fresh_folder(self, trial: int) -> Path:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lamcts.arrays import Array, Mask, Rows
+from lamcts.plurals import counted
 from lamcts.space import Box, NamedSpace
 
 if TYPE_CHECKING:
@@ -54,8 +55,8 @@ class History:
     def counted(self) -> str:
         """How many trials these are, in words."""
         if len(self.trials) < self.result.nfev:
-            return f"{len(self.trials):,} of the {count(self.result.nfev, 'trial')}"
-        return count(len(self.trials), "trial")
+            return f"{len(self.trials):,} of the {counted(self.result.nfev, 'trial')}"
+        return counted(len(self.trials), "trial")
 
     def find(self, names: Sequence[str | int]) -> list[int]:
         """The inputs with these names. The number `i` stands for `x[i]`."""
@@ -135,10 +136,6 @@ def _value(returned: Any) -> Any:
 
 def values_of(trials: list["Trial"]) -> Array:
     return np.array([math.nan if trial.value is None else trial.value for trial in trials])
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
 def _rounded(value: float, spread: float) -> str:

@@ -1,10 +1,11 @@
 """Trials as rows and columns."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lamcts.remote.layout import numbered
+from lamcts.remote.layout import numbered, own_column
 from lamcts.space import Box, NamedSpace, Space
 
 if TYPE_CHECKING:
@@ -45,10 +46,7 @@ def columns(result: "Result") -> dict[str, list[Any]]:
     trials = result.trials
     rows = [parameters(result.space, trial.x) for trial in trials]
     names = result.space.variables
-
-    def ours(name: str) -> str:
-        return ours(f"{name}_") if name in names else name
-
+    ours = partial(own_column, parameters=names)
     return {
         ours("trial"): [trial.number for trial in trials],
         **{name: [row.get(name) for row in rows] for name in names},

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
+from lamcts.plurals import counted
 from lamcts.report.grown import GrownTree
-from lamcts.report.history import History, count, history_of
+from lamcts.report.history import History, history_of
 from lamcts.report.style import GREY, axes, note
 from lamcts.tree.partition import Node
 
@@ -56,6 +57,6 @@ def plot_tree(result: "Result", depth: int = 3, ax: Axes | None = None) -> Axes:
 def _summary(history: History, tree: GrownTree, node: Node) -> str:
     best = history.losses[node.rows].min()
     if np.isinf(best):
-        return f"{count(len(node.rows), 'trial')}\nall failed"
+        return f"{counted(len(node.rows), 'trial')}\nall failed"
     lines = [f"best {history.value_text(best)}", tree.median_text(node)]
-    return "\n".join([count(len(node.rows), "trial"), *lines])
+    return "\n".join([counted(len(node.rows), "trial"), *lines])

@@ -8,7 +8,8 @@ import numpy as np
 
 from lamcts.arrays import Array, Mask
 from lamcts.models.losses import ranks
-from lamcts.report.history import History, count, history_of
+from lamcts.plurals import counted
+from lamcts.report.history import History, history_of
 from lamcts.report.model import DOUBT, FEWEST_TRIALS, Effect, Model, model_of
 from lamcts.report.ranges import Range, failing_range, good_range
 from lamcts.report.summary import NOISE_ADVICE, fun_text, listed
@@ -42,7 +43,7 @@ def statements(result: "Result") -> Iterator[str]:
     several = len(result.directions) > 1
     yield _answer(result)
     if broken := sum(bool(trial.values) and not trial.feasible for trial in result.trials):
-        yield f"{count(broken, 'trial')} broke a constraint, and only feasible ones count here."
+        yield f"{counted(broken, 'trial')} broke a constraint, and only feasible ones count here."
     if not result.noisy and result.looks_noisy:
         yield NOISE_ADVICE
     for index in range(len(result.directions)):
@@ -54,12 +55,12 @@ def statements(result: "Result") -> Iterator[str]:
     if failures := result.failures:
         reason, times = failures.most_common(1)[0]
         some = f", {times:,} of them" if len(failures) > 1 else ""
-        yield f"{count(failures.total(), 'trial')} failed{some} with: {reason:.200}"
+        yield f"{counted(failures.total(), 'trial')} failed{some} with: {reason:.200}"
         yield from _failures(history)
 
 
 def _answer(result: "Result") -> str:
-    trials = count(result.nfev, "trial")
+    trials = counted(result.nfev, "trial")
     if nearest := result.nearest:
         return (
             f"None of {trials} is feasible. The nearest is trial {nearest.number}, whose "
@@ -147,6 +148,6 @@ def _failures(history: History) -> Iterator[str]:
 def _tally(found: Range, hits: Mask, verb: str) -> str:
     inside, outside = hits[found.inside], hits[~found.inside]
     return (
-        f"Of {count(len(inside), 'trial')} there, {inside.sum()} {verb}, "
+        f"Of {counted(len(inside), 'trial')} there, {inside.sum()} {verb}, "
         f"against {outside.sum()} of {len(outside)} elsewhere."
     )

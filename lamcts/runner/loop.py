@@ -120,7 +120,10 @@ class _Loop:
             errors.append(returned)
         self._finished += 1
         if len(errors) == min(_BROKEN_AFTER, self._study.budget):
-            errors[0].add_note(f"The first {len(errors)} calls of f all raised.")
+            errors[0].add_note(
+                f"The first {len(errors)} calls of f all raised. A journal keeps them as failures, "
+                "which the search avoids: if it holds nothing else, delete it once f is fixed."
+            )
             raise errors[0]
 
     def _raise_unsaved(self) -> None:

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from lamcts.remote.layout import Layout
+from lamcts.remote.layout import Layout, own_column
 from lamcts.sheets.cells import FAILED, could_show, is_number, rounding_interval
-from lamcts.sheets.reading import Row, Sheet, own_column
+from lamcts.sheets.reading import Row, Sheet
 from lamcts.study import Outcome, Study, Trial
 
 # Rounding by less than this share of a range is taken for a spreadsheet's doing, not an edit.
@@ -62,7 +62,7 @@ def _entries(sheet: Sheet, study: Study) -> Iterator[_Entry]:
     rows_of: dict[int, int] = {}
     names = sheet.layout.required + sheet.layout.optional
     for row in sheet.rows:
-        cells = {name: row.cells.get(own_column(name, space), "") for name in names}
+        cells = {name: row.cells.get(own_column(name, space.variables), "") for name in names}
         if not (results := list(filter(None, cells.values()))):
             continue
         with sheet.blaming(row.number):
@@ -83,7 +83,7 @@ def _entries(sheet: Sheet, study: Study) -> Iterator[_Entry]:
 
 
 def _trial(row: Row, study: Study) -> Trial | None:
-    if not (cell := row.cells.get(own_column("trial", study.space))):
+    if not (cell := row.cells.get(own_column("trial", study.space.variables))):
         return None
     if is_number(cell) and float(cell).is_integer() and 0 <= float(cell) < len(study.trials):
         return study.trials[int(float(cell))]

@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 
-from lamcts.remote.layout import Layout
+from lamcts.remote.layout import Layout, own_column
 from lamcts.sheets.cells import FAILED, as_text, is_number
-from lamcts.sheets.reading import Sheet, column_names, own_column, read_sheet
+from lamcts.sheets.reading import Sheet, column_names, read_sheet
 from lamcts.sheets.telling import find_news
 from lamcts.space import Space
 from lamcts.study import Study, Trial
@@ -39,7 +39,7 @@ def append_trials(sheet: Sheet, space: Space, trials: Iterable[Trial]) -> None:
         elif trial.outcome:
             ours |= zip(layout.required, map(repr, trial.values + trial.constraints), strict=False)
             ours |= zip(layout.optional, map(repr, trial.outcome.standard_errors), strict=False)
-        cells = {own_column(name, space): text for name, text in ours.items()}
+        cells = {own_column(name, space.variables): text for name, text in ours.items()}
         cells |= space.to_texts(trial.x)
         row = [""] * sheet.width
         for name, place in sheet.places.items():

@@ -69,13 +69,15 @@ def test_each_way_to_fail_has_its_reason(cli):
         1) sleep 3600;;
         2) echo done in 12 s;;
         3) echo nan;;
+        4) kill -SEGV $$;;
         *) echo 5;;
     esac"""
     program = '[program]\ncommand = ["simulate", "{trial}", "{angle}"]'
-    write(f"budget = 5\ntimeout = 2\n{ANGLE}{program}", script)
+    write(f"budget = 6\ntimeout = 2\n{ANGLE}{program}", script)
     assert cli.json("run", "study.toml")["fun"] == 5
-    crashed, hung, wordy, nan, _ = (trial.reason for trial in trials())
+    crashed, hung, wordy, nan, killed, _ = (trial.reason for trial in trials())
     assert crashed.endswith("exit status 3: mesh error")
+    assert "killed (Segmentation fault" in killed
     assert (hung, nan) == ("timed out after 2 s", "returned nan")
     assert "'done in 12 s', which is not a number" in wordy
 

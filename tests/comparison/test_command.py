@@ -59,7 +59,10 @@ def test_your_own_function_space_and_optimizer_as_json(run):
 def test_a_crash_shows_in_the_exit_status(run):
     result = run("own_code.py:total --bounds -5:3 --dim 4 -m own_code:broken,grid --json")
     assert result.exit_code == 1 and medians(result, "total")["grid"] <= -4
-    assert json.loads(result.stdout)["crashes"][0]["error"] == "KeyError: 'step'"
+    assert (
+        json.loads(result.stdout)["crashes"][0]["error"]
+        == "KeyError: 'step' (own_code.py, line 17)"
+    )
 
 
 @pytest.mark.skipif(not TABLE.exists(), reason="needs the NAS-Bench-201 table")

@@ -162,16 +162,28 @@ CSV = f"{HEADER}\n{CONV},93.5,90.5,\n{POOL},70,60,61\n"
     "text",
     [
         CSV,
-        "\ufeff" + CSV.upper().replace("\n", "\r\n"),
+        CSV.upper().replace("\n", "\r\n"),
         "Our results\n\n" + CSV.replace(",", ";").replace(".", ",") + ";;;\n",
         CSV.replace(",", "\t"),
+        CSV.replace(HEADER, HEADER.replace("_", " ").replace("seed", "seed ").title()),
     ],
 )
-def test_a_201_table_as_people_save_it(tmp_path, text):
-    (tmp_path / "table.csv.gz").write_bytes(gzip.compress(text.encode()))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_201_table_as_people_save_it(tmp_path, text, encoding):
+    (tmp_path / "table.csv.gz").write_bytes(gzip.compress(text.encode(encoding)))
     table = load_benchmark("nasbench201", tmp_path / "table.csv.gz")
     assert {table.objective(seed)(CONV) for seed in range(5)} == {0.905}
     assert (table.test_accuracy(CONV), table.test_accuracy(POOL)) == (0.935, 0.7)
+
+
+def test_the_order_of_columns_does_not_change_which_run_a_seed_picks(tmp_path):
+    def picked(step):
+        lines = (",".join(line.split(",")[::step]) for line in CSV.splitlines())
+        (tmp_path / "table.csv").write_text("\n".join(lines))
+        table = load_benchmark("nasbench201", tmp_path / "table.csv")
+        return [table.objective(seed)(POOL) for seed in range(5)]
+
+    assert picked(1) == picked(-1)
 
 
 @pytest.mark.parametrize(
@@ -182,8 +194,9 @@ def test_a_201_table_as_people_save_it(tmp_path, text):
         ("70", "700", "700%"),
         ("avg_pool", "max_pool", "line 3: operation 'max_pool_3x3'"),
         ("avg_pool", "nor_conv", "two accuracies"),
-        ("arch", "cell", "column 'arch'"),
-        ("cifar10_test", "test", "no column 'cifar10_test'"),
+        ("arch", "cell", "no column named arch"),
+        ("cifar10_test", "test", "no column named cifar10_test"),
+        ("seed1", "seed0", "two columns named cifar10_valid_seed0"),
     ],
 )
 def test_mistakes_in_a_201_table_are_named(tmp_path, old, new, message):
