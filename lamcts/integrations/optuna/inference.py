@@ -26,12 +26,14 @@ class Guess:
     """The space as far as the trials have shown it.
 
     Attributes:
+        declared: Names whose range the user gave, whatever the trials show.
         moving: Names whose range varies between trials. They get a range that holds them all.
         loose: Names that come and go for no reason that we can find. They are always proposed.
     """
 
     distributions: dict[str, BaseDistribution] = field(default_factory=dict)
     parameters: dict[str, Parameter] = field(default_factory=dict)
+    declared: set[str] = field(default_factory=set)
     moving: set[str] = field(default_factory=set)
     loose: set[str] = field(default_factory=set)
 
@@ -52,7 +54,7 @@ class Guess:
 
     def explains(self, trial: FrozenTrial) -> bool:
         for name, distribution in trial.distributions.items():
-            known = self.distributions.get(name)
+            known = distribution if name in self.declared else self.distributions.get(name)
             if known != (_hull([known, distribution]) if name in self.moving else distribution):
                 return False
         if trial.state is not TrialState.COMPLETE or not self.parameters:
@@ -64,21 +66,25 @@ class Guess:
         return trial.params.keys() & self.parameters.keys()
 
 
-def infer(trials: Sequence[FrozenTrial]) -> Guess:
-    histories: dict[str, list[BaseDistribution]] = {}
+def infer(
+    trials: Sequence[FrozenTrial], declared: dict[str, BaseDistribution] | None = None
+) -> Guess:
+    guess = Guess(declared=set(declared or {}))
+    histories = {name: [distribution] for name, distribution in (declared or {}).items()}
     for trial in trials:
         for name, distribution in trial.distributions.items():
-            histories.setdefault(name, []).append(distribution)
+            if name not in guess.declared:
+                histories.setdefault(name, []).append(distribution)
     # Only a trial that ran to its end shows that a parameter was left out.
     complete = [trial.params for trial in trials if trial.state is TrialState.COMPLETE]
-    guess = Guess()
     for name, history in histories.items():
         if len(list(groupby(history))) > _MOST_EDITS + 1:
             guess.moving.add(name)
         distribution = _hull(history) if name in guess.moving else history[-1]
         when = None
         if not all(name in params for params in complete):
-            when = _condition(name, complete, guess.distributions)
+            parents = {} if name in guess.declared else guess.distributions
+            when = _condition(name, complete, parents)
             if when is None:
                 guess.loose.add(name)
         guess.distributions[name] = distribution

@@ -1,5 +1,6 @@
 """One of our studies, kept in step with the trials of an Optuna study."""
 
+import logging
 import statistics
 from typing import Any
 
@@ -8,16 +9,22 @@ import optuna
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
-from lamcts.integrations.optuna.inference import Guess, infer
+from lamcts.integrations.optuna.declared import Declared
+from lamcts.integrations.optuna.inference import infer
 from lamcts.study import Exhausted, Study, Trial
+from lamcts.study.outcome import Outcome
+
+logger = logging.getLogger("lamcts")
 
 
 class Mirror:
     """Optuna's storage holds the truth, so this can start afresh whenever the space changes."""
 
-    def __init__(self, source: optuna.Study, seed: int, settings: dict[str, Any]) -> None:
-        self.guess = Guess()
-        self._name, self._seed = source.study_name, seed
+    def __init__(
+        self, source: optuna.Study, seed: int, declared: Declared, settings: dict[str, Any]
+    ) -> None:
+        self.guess = infer([], declared.distributions)
+        self._name, self._seed, self._declared = source.study_name, seed, declared
         self._signs = np.array(
             [-1 if d is StudyDirection.MAXIMIZE else 1 for d in source.directions]
         )
@@ -50,8 +57,9 @@ class Mirror:
         before = self.guess.parameters, self._limits
         self._limits = sorted({*self._limits, *(name for t in complete for name in _limits(t))})
         if not all(map(self.guess.explains, fresh)):
-            self.guess = infer(list(self._finished.values()))
-        if self.guess.parameters and (self.guess.parameters, self._limits) != before:
+            self.guess = infer(list(self._finished.values()), self._declared.distributions)
+        changed = self._study is None or (self.guess.parameters, self._limits) != before
+        if self.guess.parameters and changed:
             fresh = list(self._finished.values())
             self._start(number)
         for trial in fresh:
@@ -75,11 +83,13 @@ class Mirror:
 
     def _start(self, number: int) -> None:
         space = self.guess.space
-        first = self.guess.values(self._finished[min(self._finished)])
-        x0 = None if first is None or space.objection(first) else first
+        x0 = self.guess.values(self._finished[min(self._finished)]) if self._finished else None
+        if x0 is not None and (space.objection(x0) or not self._declared.allows(x0)):
+            x0 = None
         # Workers that share a seed begin at different trials, and so draw different points.
         seed = int(np.random.default_rng([self._seed, number]).integers(2**32))
-        self._study = Study(space, seed=seed, x0=x0, **self._settings)
+        constraints = self._declared.constraints()
+        self._study = Study(space, seed=seed, x0=x0, constraints=constraints, **self._settings)
         self._asked, self._exhausted = {}, False
 
     def _record(self, trial: FrozenTrial) -> None:
@@ -99,7 +109,20 @@ class Mirror:
         if trial.state is not TrialState.COMPLETE and limits.keys() < set(self._limits):
             return {"value": None}  # it did not come as far as measuring them
         constraints = [limits.get(name, 0.0) for name in self._limits]
-        return {"value": self._loss(trial), "constraints": constraints}
+        error = self._standard_error(trial)
+        return {"value": self._loss(trial), "constraints": constraints, "standard_error": error}
+
+    def _standard_error(self, trial: FrozenTrial) -> Any:
+        """A finished trial cannot be mended, so a bad one must not stop the study for good."""
+        if not self._settings["noisy"] or trial.state is not TrialState.COMPLETE:
+            return None
+        given = trial.user_attrs.get("standard_error")
+        try:
+            Outcome.of({"value": trial.values, "standard_error": given}, len(self._signs))
+        except (TypeError, ValueError) as error:
+            logger.warning("The standard_error of trial %d is not used: %s", trial.number, error)
+            return None
+        return given
 
     def _loss(self, trial: FrozenTrial) -> Any:
         if trial.state is TrialState.COMPLETE:

@@ -1,6 +1,7 @@
 """The methods that Optuna calls."""
 
 import threading
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial
 
 import lamcts.study
+from lamcts.integrations.optuna.declared import Declared
 from lamcts.integrations.optuna.inference import declare
 from lamcts.integrations.optuna.mirror import Mirror
 from lamcts.search import Method
@@ -23,9 +25,14 @@ class LaMCTSSampler(BaseSampler):
         seed: Makes a study with one worker repeatable.
         budget: The number of trials to plan for, which Optuna does not tell its samplers.
         method, noisy: As in `lamcts.optimize`.
+        search_space: The distributions of some or all parameters. Others are learned from trials.
+        constraints: As in `lamcts.optimize`, on the parameters of `search_space` in its order.
 
-    It follows a study's several directions, and the constraints of `Trial.set_constraint`.
+    It follows a study's several directions and the constraints of `Trial.set_constraint`. If
+    `noisy`, it reads a trial's user attribute "standard_error".
     """
+
+    _given: tuple[Any, Any] = None, None  # also for a sampler that was saved without them
 
     def __init__(
         self,
@@ -34,20 +41,25 @@ class LaMCTSSampler(BaseSampler):
         budget: int | None = None,
         method: str | Method = "lamcts",
         noisy: bool = False,
+        search_space: Mapping[str, BaseDistribution] | None = None,
+        constraints: Any = None,
     ) -> None:
         # A study on any space checks the arguments now, rather than at the second trial.
         checked = lamcts.study.Study([(0, 1)], seed=seed, budget=budget, method=method, noisy=noisy)
         self._seed = checked.seed
         self._settings = {"budget": budget, "method": method, "noisy": noisy}
+        self._given = search_space, constraints
+        self._declared = Declared(search_space, constraints)
         self._lock = threading.Lock()
         self._mirror: Mirror | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy rebuilds its mirror from the study's trials."""
-        return vars(self) | {"_lock": None, "_mirror": None}
+        return vars(self) | {"_lock": None, "_mirror": None, "_declared": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.Lock())
+        self._declared = Declared(*self._given)
 
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
@@ -61,7 +73,8 @@ class LaMCTSSampler(BaseSampler):
         with self._lock:
             x = self._mirrored(study, trial).propose(trial.number)
         if x is None:
-            return {name: self._draw(trial, name, each) for name, each in search_space.items()}
+            x = {name: self._draw(trial, name, each) for name, each in search_space.items()}
+            x |= self._declared.draw(np.random.default_rng([self._seed, trial.number]))
         return {name: value for name, value in x.items() if name in search_space}
 
     def sample_independent(
@@ -72,6 +85,11 @@ class LaMCTSSampler(BaseSampler):
         param_distribution: BaseDistribution,
     ) -> Any:
         """For a parameter that is new, or whose range leaves out the proposed value."""
+        if declared := self._declared.distributions.get(param_name):
+            raise ValueError(
+                f"{param_name} is suggested from {param_distribution}, but search_space has "
+                f"{declared}: make them the same"
+            )
         with self._lock:
             proposed = self._mirrored(study, trial).proposal(trial.number)
         if param_name not in proposed:
@@ -88,6 +106,6 @@ class LaMCTSSampler(BaseSampler):
 
     def _mirrored(self, study: Study, trial: FrozenTrial) -> Mirror:
         if self._mirror is None or not self._mirror.follows(study, trial):
-            self._mirror = Mirror(study, self._seed, self._settings)
+            self._mirror = Mirror(study, self._seed, self._declared, self._settings)
         self._mirror.catch_up(study, trial.number)
         return self._mirror
