@@ -26,6 +26,12 @@ class Belief:
     posterior: GaussianPosterior
     link: Link
 
+    def surprises(self) -> Array:
+        """How far each training value lies above what the others predict, as measured."""
+        posterior, measured = self.posterior, self.link.to_measured
+        errors = posterior.weights / (posterior.inverse_factor**2).sum(axis=0)
+        return measured(posterior.targets) - measured(posterior.targets - errors)
+
 
 @dataclass(frozen=True)
 class Beliefs:

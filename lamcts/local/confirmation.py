@@ -3,7 +3,7 @@
 import numpy as np
 
 from lamcts.arrays import Array
-from lamcts.local.estimates import believed_best
+from lamcts.local.estimates import before_last_repeats, believed_best
 from lamcts.search import Strategy, Task
 
 _SHARE, _FEWEST, _MOST = 0.03, 4, 30
@@ -24,6 +24,7 @@ class Confirmed(Strategy):
             return self._search.propose()
         if self._chosen is None:
             rows = samples.finished[samples.finished < task.budget - self._repeats]
+            rows = before_last_repeats(samples, rows)
             if not np.isin(rows, samples.feasible).any():
                 return self._search.propose()
             self._chosen = believed_best(task.space, samples, rows)

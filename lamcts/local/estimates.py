@@ -3,12 +3,14 @@
 import numpy as np
 
 from lamcts.arrays import Array, Rows
-from lamcts.local.beliefs import Models, surrogate_for
+from lamcts.local.beliefs import Beliefs, Models, surrogate_for
+from lamcts.local.repeats import repeat_noise, twins_of
 from lamcts.search import Samples
 from lamcts.space import Space
 
 _FEWEST = 4
 _FITS = 3
+_DOUBT = 1.3  # a few repeats may well understate the noise
 _LIKELY = np.log(0.8)
 
 
@@ -19,8 +21,8 @@ def estimates(space: Space, samples: Samples) -> tuple[Rows, Array, Array]:
     choosing it, and their mean is free of luck whatever the model is worth.
     """
     rows = samples.finished
-    twins = _twins(samples, rows)
-    settled = np.flatnonzero(twins == rows)[-1] + 1
+    twins = twins_of(samples, rows)
+    settled = len(before_last_repeats(samples, rows))
     if samples.objectives.shape[1] > 1:
         return _modelled(space, samples, rows)
     if len(rows) - settled > 1 and np.isin(rows[:settled], samples.feasible).any():
@@ -34,29 +36,15 @@ def estimates(space: Space, samples: Samples) -> tuple[Rows, Array, Array]:
     return candidates[best], losses[best], errors[best]
 
 
+def before_last_repeats(samples: Samples, rows: Rows) -> Rows:
+    """`rows` up to the last one at a new point."""
+    return rows[: np.flatnonzero(twins_of(samples, rows) == rows).max(initial=-1) + 1]
+
+
 def believed_best(space: Space, samples: Samples, rows: Rows) -> int:
     """Among finished `rows`, of which one at least is feasible."""
     candidates, losses, errors = _modelled(space, samples, rows)
     return int(candidates[(losses + np.nan_to_num(errors)).argmin()])
-
-
-def repeat_noise(samples: Samples, rows: Rows) -> float:
-    """The deviation of the first objective among repeats or as given, or NaN if it is not known."""
-    rows = rows[np.isfinite(samples.objectives[rows, 0])]
-    losses, given = samples.objectives[rows, 0], samples.errors[rows, 0]
-    if np.isfinite(given).any():
-        return float(np.nanmedian(given))
-    _, groups, counts = np.unique(_twins(samples, rows), return_inverse=True, return_counts=True)
-    if len(counts) == len(rows):
-        return np.nan
-    residuals = losses - (np.bincount(groups, losses) / counts)[groups]
-    return float(np.sqrt(residuals @ residuals / (len(rows) - len(counts))))
-
-
-def _twins(samples: Samples, rows: Rows) -> Rows:
-    """For each row, the first one at the same point."""
-    first: dict[bytes, int] = {}
-    return np.array([first.setdefault(samples.points[row].tobytes(), row) for row in rows], np.intp)
 
 
 def _averaged(samples: Samples, rows: Rows) -> tuple[Array, Array]:
@@ -73,7 +61,7 @@ def _averaged(samples: Samples, rows: Rows) -> tuple[Array, Array]:
 def _modelled(space: Space, samples: Samples, rows: Rows) -> tuple[Rows, Array, Array]:
     """The feasible rows near the best ones, as a model of their neighbours sees them."""
     feasible = np.intersect1d(rows, samples.feasible)
-    twins = _twins(samples, feasible)
+    twins = twins_of(samples, feasible)
     if len(candidates := np.unique(twins)) < _FEWEST:
         parts = zip(
             *(_averaged(samples, feasible[twins == row]) for row in candidates), strict=True
@@ -89,5 +77,28 @@ def _modelled(space: Space, samples: Samples, rows: Rows) -> tuple[Rows, Array, 
         chances = beliefs.log_feasibility(samples.points[near])
         near = near[chances >= min(_LIKELY, chances.max())]
         low, losses, high = beliefs.losses(samples.points[near], -1, 0, 1)
-        centre = near[high[:, 0].argmin()] if losses.shape[1] == 1 else centre
-    return near, losses, (high - low) / 2
+        errors = (high - low) / 2
+        if losses.shape[1] == 1:
+            losses, errors = _with_ripples(samples, rows, beliefs, near, losses, errors)
+            centre = near[(losses + errors).argmin()]
+    return near, losses, errors
+
+
+def _with_ripples(
+    samples: Samples, rows: Rows, beliefs: Beliefs, near: Rows, losses: Array, errors: Array
+) -> tuple[Array, Array]:
+    """The model's `losses` and `errors` at `near`, moved towards what was measured there.
+
+    The model takes fine ripples for noise. What repeats cannot account for belongs to the point.
+    """
+    rows = rows[np.isfinite(samples.objectives[rows, 0])]
+    twins = twins_of(samples, rows)
+    counts = np.bincount(twins)[near, None]
+    residuals = np.bincount(twins, samples.objectives[rows, 0])[near, None] / counts - losses
+    noises = (_DOUBT * repeat_noise(samples, rows)) ** 2 / counts
+    closest = np.isin(near, beliefs.rows[: 3 * (samples.points.shape[1] + 2)])
+    ripples = (residuals**2 - noises)[closest].sum() / max(closest.sum(), 1)
+    if not ripples > 0:
+        return losses, errors
+    shares = ripples / (ripples + noises)
+    return losses + shares * residuals, np.sqrt(((1 - shares) * errors) ** 2 + shares * noises)

@@ -6,10 +6,11 @@ from functools import partial
 from lamcts.checks import check_count, check_number
 from lamcts.local.confirmation import Confirmed
 from lamcts.local.constrained import ConstrainedRegion
+from lamcts.local.noisy import NoisySearch
 from lamcts.local.relay import Relay
-from lamcts.local.shell import Shell
 from lamcts.local.subproblem import MAX_SOLVED
 from lamcts.local.trust_region import TrustRegion
+from lamcts.local.watch import Watched
 from lamcts.portfolio.schedule import Schedule
 from lamcts.search import Method, Strategy, Task
 from lamcts.tree.lamoo import FrontSearch
@@ -53,7 +54,10 @@ class LaMCTS:
             return _start_special(tree, task)
         if not task.space.continuous:
             return start_mixed(self.local, tree, task)
-        return _schedule(self.local, tree, task)
+        search = _schedule(self.local, tree, task)
+        if self.versatile:
+            return Watched(search, task.samples, partial(_start_noisy, tree, task))
+        return search
 
 
 def _start_special(tree: Tree | None, task: Task) -> Strategy:
@@ -62,12 +66,16 @@ def _start_special(tree: Tree | None, task: Task) -> Strategy:
         return FrontSearch(tree, task)
     smooth = task.space.continuous and not (task.constrained and task.dim > MAX_SOLVED)
     if task.noisy:
-        return Confirmed(Shell(task) if smooth else FrontSearch(tree, task), task)
+        return _start_noisy(tree, task) if smooth else Confirmed(FrontSearch(tree, task), task)
     if smooth:
         # The schedule would take the edge of a constraint for a ripple, and pause a good descent.
         local = ConstrainedRegion()
         return Relay(local.start(task), partial(_schedule, local, tree, task))
     return FrontSearch(tree, task)
+
+
+def _start_noisy(tree: Tree | None, task: Task) -> Strategy:
+    return Confirmed(NoisySearch(task, lambda local: _schedule(local, tree, task)), task)
 
 
 def _schedule(local: Method, tree: Tree | None, task: Task) -> Strategy:
