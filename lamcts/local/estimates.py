@@ -10,7 +10,7 @@ from lamcts.space import Space
 
 _FEWEST = 4
 _FITS = 3
-_DOUBT = 1.3  # a few repeats may well understate the noise
+_RISK = 0.05  # of understating the noise, which would pass luck off as a dip
 _LIKELY = np.log(0.8)
 
 
@@ -95,7 +95,8 @@ def _with_ripples(
     twins = twins_of(samples, rows)
     counts = np.bincount(twins)[near, None]
     residuals = np.bincount(twins, samples.objectives[rows, 0])[near, None] / counts - losses
-    noises = (_DOUBT * repeat_noise(samples, rows)) ** 2 / counts
+    variances = np.fmax(samples.errors[rows, 0], repeat_noise(samples, rows, _RISK)) ** 2
+    noises = np.bincount(twins, variances)[near, None] / counts**2
     closest = np.isin(near, beliefs.rows[: 3 * (samples.points.shape[1] + 2)])
     ripples = (residuals**2 - noises)[closest].sum() / max(closest.sum(), 1)
     if not ripples > 0:

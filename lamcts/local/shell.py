@@ -4,25 +4,20 @@ import math
 
 import numpy as np
 
-from lamcts.arrays import Array
+from lamcts.arrays import Array, Rows
 from lamcts.local.beliefs import Beliefs, Models, surrogate_for
 from lamcts.local.ellipsoid import Ellipsoid
 from lamcts.local.estimates import believed_best
-from lamcts.local.repeats import recent_noise, visit_every
+from lamcts.local.repeats import is_worth_repeating, recent_noise, visit_every
 from lamcts.local.subproblem import Attitude, Subproblem
 from lamcts.search import Strategy, Task
 
-_CLEARANCE = 5
-_MISFIT = 1.7
-_WORSE = 3.5
-_HALVING = 1
-_SIGHT, _FEWEST = 3, 3
-_CANDIDATES = 20
-_STEP = 0.6
-_OPEN = 1.7
-_HOPE = -2
+_CLEARANCE, _MISFIT, _WORSE = 5, 1.7, 3.5  # in deviations of the noise
+_SIGHT, _STEP, _CROWD = 3, 0.4, 0.2  # in radii
+_HALVING, _FEWEST = 1.2, 3  # in samples for each dimension
 _WIDEST = 0.25
-_MAX_ROUND = 25
+_CANDIDATES = 20
+_MAX_ROUND, _MEMORY = 25, 2000
 _CAREFUL = Attitude(optimism=0, caution=1.5)
 
 
@@ -30,21 +25,25 @@ class Shell(Strategy):
     """Close samples would differ by noise alone, and distant ones say little about the minimum.
 
     So the shell narrows until the loss on it is only a few deviations above that at its centre, and
-    the model's errors are hardly larger than the noise. Repeats of the centre measure that noise,
-    which the model could not tell from ripples.
+    the model errs by little more than the noise. Repeats of the centre measure that noise, which
+    the model could not tell from ripples.
+
+    It takes over from an earlier search at the point believed best. If that may be a mere ripple,
+    it starts `afresh`: wide, and blind to the samples that crowd there.
 
     Attributes:
         settled: How many of its samples were taken with no need to narrow.
     """
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
+    def __init__(self, task: Task, afresh: bool = False) -> None:
+        self._task, self._afresh = task, afresh
         self._models = Models(task.space, task.samples, surrogate_for(task.space, True), 2)
         self._round = min(max(task.dim // 4, 1), _MAX_ROUND)
         self._plan: list[Array] = []
         self._centre = task.start
         self._radius = task.reach * math.sqrt(task.dim)
         self._begun = False
+        self._crowd, self._crowd_distances = np.zeros(0, dtype=np.intp), np.zeros(0)
         self.settled = 0
 
     def propose(self) -> Array:
@@ -53,9 +52,10 @@ class Shell(Strategy):
             self._centre = task.region.sample(1, task.rng)[0]
             return self._centre
         if len(samples.finished) < min(task.dim + 4, 22):
-            return task.space.nudge(self._centre, _OPEN * task.reach, task.rng)
+            return task.space.nudge(self._centre, 1.7 * task.reach, task.rng)
+        # Visits go by the row's number, so a study that is rebuilt for every point makes them too.
         turn = len(samples) % visit_every(samples)
-        if turn == 1:
+        if turn == 1 and is_worth_repeating(samples, -1):
             return samples.points[-1]
         if not self._plan:
             self._plan = self._next_round()
@@ -64,36 +64,44 @@ class Shell(Strategy):
     def _next_round(self) -> list[Array]:
         """One fit serves a few points, since a single noisy value changes it little."""
         task, samples = self._task, self._task.samples
-        if not self._begun and len(samples.finished) > 3 * (task.dim + 2):
-            self._take_over()
+        if not self._begun and len(samples.finished) > 3 * (task.dim + 2) and len(samples.feasible):
+            self._take_over(samples.finished)
         self._begun = True
-        distances = np.linalg.norm(samples.points[samples.finished] - self._centre, axis=1)
-        size = max(int(np.sum(distances < _SIGHT * self._radius)), _FEWEST * (task.dim + 2))
-        beliefs = self._models.around(self._centre, samples.finished, size)
+        beliefs = self._fit()
         self._centre = self._lowest(beliefs)
         directions = task.rng.standard_normal((self._round, _CANDIDATES, task.dim))
         directions /= np.linalg.norm(directions, axis=-1, keepdims=True)
         region = Ellipsoid(self._centre, self._radius, beliefs.metric)
         shell = self._centre + region.steps(directions)
-        hopes, means = beliefs.losses(np.vstack([self._centre, *shell]), _HOPE, 0)
+        hopes, means = beliefs.losses(np.vstack([self._centre, *shell]), -2, 0)
         self._resize(beliefs, np.median(means[1:]) - means[0, 0])
         chosen = hopes[1:].reshape(self._round, -1).argmin(axis=1)
         return list(shell[np.arange(self._round), chosen])
 
-    def _take_over(self) -> None:
-        """At the point believed best, as wide as the nearest samples that are clearly worse."""
-        task, samples, rows = self._task, self._task.samples, self._task.samples.finished
-        if len(samples.feasible) == 0:
-            return
+    def _take_over(self, rows: Rows) -> None:
+        """Unless afresh, the shell is as wide as the nearest samples that are clearly worse."""
+        task, samples, few = self._task, self._task.samples, self._task.dim + 2
         self._centre = samples.points[believed_best(task.space, samples, rows)]
-        distances = np.linalg.norm(samples.points[rows] - self._centre, axis=1)
-        order = np.argsort(distances)
-        losses, size = samples.objectives[rows[order], 0], task.dim + 2
-        worse = losses > np.median(losses[:size]) + _WORSE * np.fmax(
-            recent_noise(samples), np.std(losses[:3])
-        )
-        if len(nearest := distances[order][worse][:size]):
-            self._radius = float(np.clip(np.median(nearest), 1e-7, self._radius))
+        distances = self._distances(rows)
+        rows, distances = rows[np.argsort(distances)], np.sort(distances)
+        if self._afresh:
+            self._crowd, self._crowd_distances = rows[3:], distances[3:]
+            return
+        losses = samples.objectives[rows, 0]
+        noise = np.fmax(recent_noise(samples), np.std(losses[:3]))
+        worse = distances[losses > np.median(losses[:few]) + _WORSE * noise][:few]
+        if len(worse):
+            self._radius = float(np.clip(np.median(worse), 1e-7, self._radius))
+
+    def _fit(self) -> Beliefs:
+        hidden = self._crowd[self._crowd_distances < _CROWD * self._radius]
+        rows = np.setdiff1d(self._task.samples.finished, hidden)[-_MEMORY:]
+        in_sight = int(np.sum(self._distances(rows) < _SIGHT * self._radius))
+        size = max(in_sight, _FEWEST * (self._task.dim + 2))
+        return self._models.around(self._centre, rows, size)
+
+    def _distances(self, rows: Rows) -> Array:
+        return np.linalg.norm(self._task.samples.points[rows] - self._centre, axis=1)
 
     def _lowest(self, beliefs: Beliefs) -> Array:
         task, reach = self._task, _STEP * self._radius

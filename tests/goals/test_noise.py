@@ -69,3 +69,42 @@ def test_undeclared_noise_is_noticed_and_can_be_declared_on_resuming(tmp_path):
 def test_a_method_that_cannot_says_so_before_the_first_call(method, options):
     with pytest.raises(ValueError, match="cannot honour"):
         lamcts.optimize(lambda x: pytest.fail("f was called"), SQUARE, method=method, **options)
+
+
+def rippled(x):
+    z = 8 * (x - 0.37)
+    return float(z @ z + 20 * (np.sin(np.pi * z) ** 2).sum())
+
+
+def two_basins(x):
+    """The start lies in the shallower one."""
+    return min(8 * ((x - 0.55) ** 2).sum() + 0.5, 8 * ((x - [0.1, 0.15]) ** 2).sum())
+
+
+def with_noise(f, noise, seed):
+    rng = np.random.default_rng([1, seed])
+    return lambda x: f(x) + noise * rng.standard_normal()
+
+
+def true_values(f, noise, dim, **options):
+    space = [(0, 1)] * dim
+    return [
+        f(lamcts.optimize(with_noise(f, noise, s), space, seed=s, **options).x) for s in range(3)
+    ]
+
+
+def test_ripples_larger_than_the_noise_are_descended():
+    """The bottom of the trend lies at 50 on average."""
+    assert np.median(true_values(rippled, 3, 5, budget=100, noisy=True)) < 20
+
+
+def test_a_settled_search_finds_a_deeper_basin():
+    assert np.median(true_values(two_basins, 0.05, 2, budget=120, noisy=True)) < 0.1
+
+
+def test_a_dip_that_repeats_show_to_be_no_luck_is_the_answer():
+    study, rng = lamcts.Study([(0, 1)] * 6, noisy=True), np.random.default_rng(0)
+    f = with_noise(rippled, 0.5, 0)
+    for x in [*np.full((8, 6), 0.5), *rng.random((50, 6))]:
+        study.add(x, f(x))
+    assert rippled(study.best.x) < min(rippled(trial.x) for trial in study.trials) + 1
