@@ -20,7 +20,7 @@ from mixed_rivals import RIVALS
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from lamcts.comparison import Comparison, Run, Speedup
+from lamcts.comparison import Comparison, Run
 from lamcts.comparison.results import Key
 from lamcts.comparison.run import perform
 from lamcts.problems import Problem
@@ -94,14 +94,10 @@ def report(comparison: Comparison) -> None:
     for suite, members in itertools.groupby(comparison.problems, lambda name: name.split("-")[0]):
         names = list(members)
         for title, rows in [*((f"  {name}", [name]) for name in names), (f"all {suite}", names)]:
-            cells = [cell(comparison.speedup(OURS, rival, rows)) for rival in rivals]
+            cells = [str(comparison.speedup(OURS, rival, rows) or "-") for rival in rivals]
             runs = [run for name in rows for run in comparison.finished(name, OURS).values()]
             seconds = np.median([run.own_seconds / len(run.values) for run in runs])
             print(f"{title:32}", *(f"{text:26}" for text in cells), f"{1000 * seconds:.1f}")
-
-
-def cell(gain: Speedup | None) -> str:
-    return f"{gain.value:.2f} [{gain.low:.2f}, {gain.high:.2f}] ({gain.pairs})" if gain else "-"
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import argparse
 from dataclasses import replace
 
 import numpy as np
-from mixed import cell
 from scipy.stats import ortho_group
 
 from lamcts import Choice, Float, Int
@@ -60,7 +59,7 @@ def main() -> None:
         continuous += curves(problem)
         gain = speedup(mixed[-len(seeds) :], continuous[-len(seeds) :])
         print(f"  {problem.name}: {gain.value:.2f}", flush=True)
-    print("19 floats and an integer, over 20 floats:", cell(speedup(mixed, continuous)))
+    print("19 floats and an integer, over 20 floats:", speedup(mixed, continuous))
     for method in ("lamcts", "genetic", "random"):
         runs = [perform(sites(), method, seed) for seed in seeds]
         regrets = [round(float(run.values.min()), 1) for run in runs]
