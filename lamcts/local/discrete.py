@@ -15,6 +15,7 @@ _BROOD = 80
 _SURVIVORS = 4
 _NARROWING = (1, 0.6, 0.2)
 _MAX_CHECKED = 60
+_ALTERNATIVES = 8
 
 
 def mutated(
@@ -50,6 +51,21 @@ def climb(
         candidates, scores = candidates[order], scores[order]
         parents = candidates[:_SURVIVORS]
     return candidates
+
+
+def leaps(space: Space, point: Array, slopes: Array, rng: np.random.Generator) -> Array:
+    """Copies of `point` with ever more of its discrete coordinates moved, the most rewarding first.
+
+    `slopes` is the gradient of a cost by the space's features. Mutation alone would take hundreds
+    of generations to improve hundreds of choices.
+    """
+    copies = np.tile(point, (_ALTERNATIVES, 1))
+    others = space.neighbours(copies, rng, np.ones(copies.shape, dtype=bool))
+    changes = (space.features(others) - space.features(point)) * slopes
+    costs = np.array([np.bincount(space.feature_coordinates, change) for change in changes])
+    target, costs = others[costs.argmin(axis=0), np.arange(space.dim)], costs.min(axis=0)
+    counts = np.geomspace(1, max((costs < 0).sum(), 1), _ALTERNATIVES)
+    return space.snap(np.where(costs.argsort().argsort() < counts[:, None], target, point))
 
 
 def first_new(task: Task, candidates: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lamcts.arrays import Array
 from lamcts.local.trust_region import TrustRegion
-from lamcts.models.gp import GaussianProcess
+from lamcts.local.wary import WaryProcess
 from lamcts.portfolio.schedule import Schedule
 from lamcts.search import Method, Strategy, Task
 from lamcts.tree.lazy import Tree
@@ -27,7 +27,7 @@ def start_mixed(local: Method, tree: Tree | None, task: Task) -> Strategy:
     if not isinstance(local, TrustRegion):  # the user's own search gets every variable
         return continuous(task)
     # Between discrete values the loss is seldom smooth, so our model must allow for noise.
-    surrogate = GaussianProcess() if local == TrustRegion() else local.surrogate
+    surrogate = WaryProcess() if local == TrustRegion() else local.surrogate
     return MixedSchedule(Scout(surrogate, tree, task), continuous, task)
 
 

@@ -53,13 +53,14 @@ def test_it_finds_the_discrete_values_and_polishes_the_floats(method):
     assert optimize(loss, SPACE, budget=110, seed=0, method=method).fun < 1e-6
 
 
-def test_many_floats_and_one_choice():
+@pytest.mark.parametrize("seed", range(3))
+def test_many_floats_and_one_choice(seed):
     space = {f"x{i}": Float(0, 1) for i in range(7)} | {"c": Choice(list("abcd"))}
 
     def f(x):
         return (x.pop("c") != "a") + sum((value - 0.3) ** 2 for value in x.values())
 
-    assert optimize(f, space, budget=120, seed=0).fun < 1e-4
+    assert optimize(f, space, budget=120, seed=seed, target=1e-5).fun < 1e-4
 
 
 def test_batches_with_failures():
