@@ -1,13 +1,16 @@
 """The speed-up in the true value at the point that each method recommends.
 
-    python benchmarks/noise.py --slow-problems 10
+    python benchmarks/noise.py noisy-
+    python benchmarks/noise.py other-
 
-The noise is normal, with a tenth of the function's standard deviation over the box. Each method is
-asked for its recommendation 20 times, and is credited with the worst from then on, so that a lucky
-one earns nothing. "undeclared" is the default without `noisy=True`. Rivals' runs are cached.
+The noise is normal, with a share of the function's standard deviation over the box: a tenth on the
+classic problems ("noisy-"). Each method is asked for its recommendation 20 times, and is credited
+with the worst from then on, so that a lucky one earns nothing. "undeclared" is the default without
+`noisy=True`, and "local" has no tree. Rivals' runs are cached.
 """
 
 import contextlib
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
@@ -20,18 +23,27 @@ import lamcts
 
 CHECKS = 20
 NAMES = ["ackley-10", "rastrigin-10", "ackley-20", "rastrigin-20", "levy-20", "rosenbrock-20"]
+OTHERS = {
+    "griewank-10": 0.1,
+    "bbob15-10": 0.1,
+    "levy-8-rotated": 0.3,
+    "bbob18-5": 0.03,
+    "bbob22-5": 0.03,
+    "bbob09-5": 0.001,
+}
+ENDINGS: dict[tuple[str, str], list] = defaultdict(list)
 
 
 class Instance:
     """A function on the unit cube."""
 
-    def __init__(self, name: str, seed: int) -> None:
+    def __init__(self, name: str, share: float, seed: int) -> None:
         problem = lamcts.problems.get(name)
         self._f, (self._low, self._high) = problem.objective(seed), np.transpose(problem.space)
-        self.dim = len(self._low)
+        self.name, self.dim = name, len(self._low)
         self.budget, self.centre = CALLS_PER_DIMENSION * self.dim, np.full(self.dim, 0.5)
         spread = np.std([self.true(x) for x in np.random.default_rng(0).random((500, self.dim))])
-        self.noise = 0.1 * spread
+        self.noise = share * spread
 
     def true(self, point: np.ndarray) -> float:
         return float(self._f(self._low + np.clip(np.ravel(point), 0, 1) * (self._high - self._low)))
@@ -61,19 +73,25 @@ class Meter:
         return np.maximum.accumulate((self.checks + last)[::-1])[::-1]
 
 
-def ours(noisy: bool, instance: Instance, seed: int, clock: Clock) -> np.ndarray:
-    study = lamcts.Study([(0, 1)] * instance.dim, budget=instance.budget, seed=seed, noisy=noisy)
+def ours(label: str, instance: Instance, seed: int, clock: Clock) -> np.ndarray:
+    options = {"noisy": label != "undeclared", "method": "local" if label == "local" else "lamcts"}
+    study = lamcts.Study([(0, 1)] * instance.dim, budget=instance.budget, seed=seed, **options)
     meter = Meter(instance, seed, clock, lambda: study.best.x)
     for _ in range(instance.budget):
         trial = study.ask()
         study.tell(trial, meter(trial.x))
     curve, result = meter.curve(), study.result()
-    print(
-        f"noisy={noisy!s:5} true {curve[-1]:10.4g}  reported {result.fun:10.4g}",
-        f"+- {result.standard_error:9.3g}  noise {instance.noise:9.3g}",
-        f"looks noisy: {result.looks_noisy}",
-    )
+    luck = (curve[-1] - result.fun) / instance.noise
+    ENDINGS[instance.name, label].append([curve[-1], luck, result.looks_noisy])
     return curve
+
+
+def print_endings() -> None:
+    print(f"\n{'':28} median true value   mean luck in fun, over the noise   looks noisy")
+    for (name, label), endings in ENDINGS.items():
+        true, luck, looks = np.transpose(endings)
+        print(f"{name:16} {label:11} {np.median(true):17.3g} {luck.mean():34.2f}", end="")
+        print(f"{looks.sum():10.0f} of {len(looks)}")
 
 
 def optuna(sampler: str, instance: Instance, seed: int, clock: Clock) -> np.ndarray:
@@ -130,8 +148,9 @@ def ngopt(instance: Instance, seed: int, clock: Clock) -> np.ndarray:
     return meter.curve()
 
 
-PROBLEMS = {f"noisy-{name}": partial(Instance, name) for name in NAMES}
-OURS = {"ours": partial(ours, True), "undeclared": partial(ours, False)}
+PROBLEMS = {f"noisy-{name}": partial(Instance, name, 0.1) for name in NAMES}
+PROBLEMS |= {f"other-{name}": partial(Instance, name, share) for name, share in OTHERS.items()}
+OURS = {label: partial(ours, label) for label in ("ours", "undeclared", "local")}
 RIVALS = {
     "pycma": pycma,
     "ngopt": ngopt,
@@ -142,3 +161,4 @@ RIVALS = {
 
 if __name__ == "__main__":
     contest(parser(__doc__).parse_args(), PROBLEMS, OURS, RIVALS)
+    print_endings()
