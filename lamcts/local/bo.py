@@ -13,6 +13,7 @@ from lamcts.models.gp import GaussianProcess
 from lamcts.search import Strategy, Task
 
 _SPREAD_CANDIDATES = 200
+_FEASIBLE_CANDIDATES = 10  # each may cost a projection onto the known constraints
 _NEIGHBOURS = 60
 _NEIGHBOUR_SCALES = (0.3, 0.1, 0.02)
 
@@ -64,7 +65,9 @@ class _Loop(Strategy):
 
         This needs no gradient, so it also climbs the steps of a forest.
         """
-        candidates = self._task.region.sample(_SPREAD_CANDIDATES, self._task.rng)
+        task = self._task
+        count = _FEASIBLE_CANDIDATES if task.feasible else _SPREAD_CANDIDATES
+        candidates = task.region.sample(count, task.rng)
         scores = log_improvement(*posterior.predict(candidates), incumbent)
         for scale in _NEIGHBOUR_SCALES:
             parents = np.vstack([best, candidates[np.argsort(-scores)[:2]]])

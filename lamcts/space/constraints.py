@@ -58,6 +58,7 @@ class Constraints:
         rng = np.random.default_rng(0)
         with np.errstate(all="ignore"):
             self._lay_out([space.decode(point) for point in space.sample(15, rng)])
+        self._prepare_slopes()
 
     def objection(self, x: Any, slack: float = TOLERANCE) -> str | None:
         """Which constraint `x` breaks, if any. Rounding may pass an inequality by `slack`."""
@@ -99,7 +100,7 @@ class Constraints:
         here, columns = self.excess_at(point), []
         for i in free:
             moved = point.copy()
-            moved[i] += _DIFFERENCE if point[i] < 0.5 else -_DIFFERENCE
+            moved[i] += self._steps[i] if point[i] < 0.5 else -self._steps[i]
             columns.append((self.excess_at(moved) - here) / (moved[i] - point[i]))
         return np.nan_to_num(np.transpose(columns), posinf=0, neginf=0)
 
@@ -122,9 +123,14 @@ class Constraints:
         typical = np.ma.filled(np.ma.median(seen, axis=0), 0) if seen.size else self._units
         self._units = np.maximum(typical, 1e-5 * np.abs(self._bounds))
         self._units[self._units == 0] = 1
-        self._constant_jacobian = None
+
+    def _prepare_slopes(self) -> None:
         space, matrices = self.space, [r.matrix for r in self._ranges if r.matrix is not None]
-        if isinstance(space, Box) and 0 < len(matrices) == len(self._ranges):
+        linear = 0 < len(matrices) == len(self._ranges)
+        # A long step is exact on a straight line, and a short one's rounding would stall SLSQP.
+        self._steps = np.where(linear & (space.levels == 0) & ~space.logarithmic, 0.5, _DIFFERENCE)
+        self._constant_jacobian = None
+        if linear and isinstance(space, Box):
             slopes = (np.vstack(matrices) * (space.high - space.low))[self._sources][:, space.free]
             self._constant_jacobian = slopes * (self._signs / self._units)[:, None]
 
@@ -159,7 +165,9 @@ def _range(number: int, given: Any, space: Space) -> _Range:
         return _Range(number, matrix.__matmul__, low, high, matrix)
     used = np.flatnonzero(matrix.any(axis=0))
     weights, keys = matrix[:, used], [space.variables[i] for i in used]
-    return _Range(number, lambda x: weights @ [_number(name, x, key) for key in keys], low, high)
+    return _Range(
+        number, lambda x: weights @ [_number(name, x, k) for k in keys], low, high, matrix
+    )
 
 
 def _number(name: str, x: Mapping[str, Any], key: str) -> float:
