@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -110,6 +110,20 @@ def _outcome(cells: dict[str, str], layout: Layout) -> Outcome:
     return Outcome.of(layout.returned([float(cells[name]) for name in names]), layout.objectives)
 
 
+class _Column:
+    """Trials in the order of one of their cells, so that a row need not be compared with all."""
+
+    def __init__(self, trials: list[Trial], cell: Callable[[Trial], str]) -> None:
+        numbers = {t: float(text) if is_number(text := cell(t)) else math.inf for t in trials}
+        self._trials = sorted(trials, key=numbers.__getitem__)
+        self._numbers = sorted(numbers.values())
+
+    def near(self, shown: str) -> list[Trial]:
+        """Those whose number could be shown so or, for other text, those without a number."""
+        low, high = rounding_interval(shown) if is_number(shown) else (math.inf, math.inf)
+        return self._trials[bisect_left(self._numbers, low) : bisect_right(self._numbers, high)]
+
+
 class _Matcher:
     """Pairs rows with trials, each trial at most once: two equal rows are two measurements."""
 
@@ -117,9 +131,9 @@ class _Matcher:
         self.news = News()
         self._space, self._claimed = study.space, claimed
         self._texts = cache(lambda trial: study.space.to_texts(trial.x))
-        self._pending = study.pending
-        finished = [trial for trial in study.trials if trial.outcome]
-        self._by_value = sorted(finished, key=_value)
+        finished, pending = [trial for trial in study.trials if trial.outcome], study.pending
+        self._by_value = _Column(finished, lambda trial: repr(trial.value))
+        self._pending_by = cache(lambda name: _Column(pending, lambda t: self._texts(t)[name]))
         self._by_content = defaultdict(list)
         for trial in finished:
             if trial.number not in claimed:
@@ -152,10 +166,9 @@ class _Matcher:
 
     def _recognise(self, entry: _Entry) -> Trial | None:
         """The trial that a row without a number stands for, if any."""
-        low, high = rounding_interval(entry.results[0]) if entry.outcome.values else (math.inf,) * 2
-        first = bisect_left(self._by_value, low, key=_value)
-        finished = self._by_value[first : bisect_right(self._by_value, high, key=_value)]
-        free = (trial for trial in finished + self._pending if trial.number not in self._claimed)
+        finished = self._by_value.near(entry.results[0] if entry.outcome.values else FAILED)
+        pending = min((self._pending_by(n).near(text) for n, text in entry.texts.items()), key=len)
+        free = (trial for trial in finished + pending if trial.number not in self._claimed)
         alike = [trial for trial in free if self._could_show(entry, trial)]
         for trial in alike:
             if self._edited(entry, trial) is None and self._same_value(entry, trial):
@@ -203,10 +216,6 @@ class _Matcher:
 
 def _numbers(trial: Trial) -> tuple[float, ...]:
     return trial.outcome.numbers if trial.outcome else ()
-
-
-def _value(trial: Trial) -> float:
-    return math.inf if trial.value is None else trial.value
 
 
 def _check_decimal_mark(name: str, shown: str, asked: str) -> None:
