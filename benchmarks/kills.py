@@ -1,6 +1,8 @@
 """Kills runs with SIGKILL at random moments, resumes them, and counts what was lost.
 
 python benchmarks/kills.py [--kills 200]
+
+It forks, so it needs Linux.
 """
 
 import argparse

@@ -3,6 +3,7 @@
     python benchmarks/nas_conversion.py nasbench101.npz
 
 The records have the official layout and size. Their three runs are the mean plus made-up noise.
+Peak memory is read from /proc, so it needs Linux.
 """
 
 import base64

@@ -1,6 +1,8 @@
 """What workers gain on objectives that sleep for uneven times.
 
 python benchmarks/parallel.py [--only speed|busy] [--seeds 8] [--method lamcts]
+
+It forks, so it needs Linux.
 """
 
 import argparse
