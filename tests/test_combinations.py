@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from scipy.optimize import LinearConstraint
 
@@ -227,7 +227,7 @@ def check_best(case, result, calls):
     max_examples=int(os.environ.get("LAMCTS_EXAMPLES", "60")),
     deadline=None,
     derandomize=True,
-    phases=["generate"],
+    phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),
 )
 @given(cases())
