@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from lamcts.study import Outcome
@@ -11,6 +11,16 @@ from lamcts.study import Outcome
 
 class BudgetSpent(BaseException):
     """Ends a run. It is no `Exception`, which an optimizer might take for a failed evaluation."""
+
+
+@contextmanager
+def until_spent() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # Compiled optimizers may raise another exception from ours.
+        if not isinstance(error, BudgetSpent) and not isinstance(error.__cause__, BudgetSpent):
+            raise
 
 
 class Meter:

@@ -5,7 +5,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 
 from lamcts.arrays import Array
 from lamcts.comparison.inputs import Stamps, is_users, watching_files
-from lamcts.comparison.meter import BudgetSpent, Meter
+from lamcts.comparison.meter import Meter, until_spent
 from lamcts.comparison.outside import BoxedLoss, Optimizer
 from lamcts.comparison.rivals import Rival
 from lamcts.methods import as_method
@@ -67,7 +67,7 @@ def perform(problem: Problem, method: Entrant, seed: int, crowded: bool = False)
             with _one_thread() as usual_threads:
                 meter = Meter(f, problem.budget, nullcontext if crowded else usual_threads)
                 loaded, began = len(modules), time.process_time()
-                with suppress(BudgetSpent):
+                with until_spent():
                     _search(meter, problem, method, seed)
                 seconds = time.process_time() - began - meter.seconds
                 warm = len(modules) == loaded
