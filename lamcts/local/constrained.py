@@ -1,20 +1,36 @@
 """The local search under constraints: steps that minimise one model, subject to the others."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lamcts.arrays import Array
 from lamcts.local.beliefs import Models, surrogate_for
+from lamcts.local.probes import AxisProbes
+from lamcts.local.radius import Radius
 from lamcts.local.subproblem import Attitude, Subproblem
-from lamcts.local.trust_region import Radius
-from lamcts.search import Strategy, Task
+from lamcts.search import Method, Strategy, Task
 
 _LOOKING = Attitude(optimism=2, caution=0)
 _LEAST_CAUTION, _MOST_CAUTION = 0.03, 3.0
 _POINTS_PER_DIMENSION = 4
 _SMALLEST_RADIUS = 1e-7
 _NEGLIGIBLE = 1e-9
+
+
+def constrained_legs(task: Task, explore: Callable[[Method], Strategy]) -> Iterator[Strategy]:
+    """Probes, one whole descent, and then what `explore` starts around that local method.
+
+    The usual schedule would take the edge of a constraint for a ripple, and pause a good descent.
+    """
+    samples, local = task.samples, ConstrainedRegion()
+    fresh = samples.best() is not None and len(samples.finished) <= task.dim + 1
+    # Known constraints would move the probes off their axes.
+    if fresh and task.feasible is None and task.budget > 6 * task.dim:
+        yield AxisProbes(task)
+    yield local.start(replace(task, known=tuple(samples.finished.tolist())))
+    yield explore(local)
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,28 @@
 """One search, and then another."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from lamcts.arrays import Array
 from lamcts.search import Strategy
 
 
 class Relay(Strategy):
-    """When `first` is finished, `then` starts the strategy that has the rest of the budget."""
+    """Runs each of `legs` until it is finished, and the last for the rest of the budget.
 
-    def __init__(self, first: Strategy, then: Callable[[], Strategy]) -> None:
-        self._current = first
-        self._then: Callable[[], Strategy] | None = then
+    A leg is started only when it is needed, so it finds all earlier results in the samples.
+    """
+
+    def __init__(self, legs: Iterator[Strategy]) -> None:
+        self._legs = legs
+        self._current: Strategy | None = None
 
     def propose(self) -> Array:
-        if self._current.finished and self._then:
-            self._current, self._then = self._then(), None
+        if self._current is None:
+            self._current = next(self._legs)
+        elif self._current.finished:
+            self._current = next(self._legs, self._current)
         return self._current.propose()
 
     def observe(self, row: int) -> None:
-        self._current.observe(row)
+        if self._current is not None:
+            self._current.observe(row)

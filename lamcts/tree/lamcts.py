@@ -5,7 +5,7 @@ from functools import partial
 
 from lamcts.checks import check_count, check_number
 from lamcts.local.confirmation import Confirmed
-from lamcts.local.constrained import ConstrainedRegion
+from lamcts.local.constrained import constrained_legs
 from lamcts.local.noisy import NoisySearch
 from lamcts.local.relay import Relay
 from lamcts.local.subproblem import MAX_SOLVED
@@ -68,9 +68,7 @@ def _start_special(tree: Tree | None, task: Task) -> Strategy:
     if task.noisy:
         return _start_noisy(tree, task) if smooth else Confirmed(FrontSearch(tree, task), task)
     if smooth:
-        # The schedule would take the edge of a constraint for a ripple, and pause a good descent.
-        local = ConstrainedRegion()
-        return Relay(local.start(task), partial(_schedule, local, tree, task))
+        return Relay(constrained_legs(task, lambda local: _schedule(local, tree, task)))
     return FrontSearch(tree, task)
 
 
