@@ -1,6 +1,6 @@
 """The speed-up in the best feasible value, with constraints that are measured with the objective.
 
-    python benchmarks/constraints.py --slow-problems 'coco(07|32)|vessel|spring'
+    python benchmarks/constraints.py --slow-problems 'coco(07|19|32|43)|vessel|spring|beam'
 
 All methods work on the unit cube and start at the same point. A constraint counts as met up to
 1e-6, which COBYQA needs, and regret under COCO's last target of 1e-8 as solved. Rivals' runs

@@ -10,6 +10,7 @@ _PAIRS = 7
 _CLOSE, _FAR = 0.01, 0.1
 _STEEPER = 15
 _NEGLIGIBLE = 1e-3
+_REPEAT = 3e-8  # a study that expects no noise moves the repeat of a point by less than this
 
 
 def scatters(points: Array, values: Array) -> bool:
@@ -21,6 +22,9 @@ def scatters(points: Array, values: Array) -> bool:
     if len(values) < 2 * _PAIRS or not far.any():
         return False
     first, second = np.triu_indices(len(values), 1)
+    negligible = _NEGLIGIBLE * np.median(gaps[far])
+    if (gaps[(second == first + 1) & (distances < _REPEAT)] > negligible).any():
+        return True
     pairs: list[int] = []
     for _ in range(_PAIRS):  # each point counts once
         used = np.append(first[pairs], second[pairs])
@@ -30,4 +34,4 @@ def scatters(points: Array, values: Array) -> bool:
     distance, gap = np.median(distances[pairs]), np.sort(gaps[pairs])[1]
     with np.errstate(over="ignore"):
         steep = gap > _STEEPER * distance * np.median(gaps[far] / distances[far])
-    return bool(distance < _CLOSE and steep and gap > _NEGLIGIBLE * np.median(gaps[far]))
+    return bool(distance < _CLOSE and steep and gap > negligible)

@@ -136,3 +136,11 @@ def test_feasible_rows_rank_first_and_keep_their_loss(rows):
     order, feasible = ranked(losses[:, None], constraints[:, None]), constraints <= 0
     assert (order[feasible] == losses[feasible]).all()
     assert order[feasible].max(initial=-np.inf) < order[~feasible].min(initial=np.inf)
+
+
+@pytest.mark.parametrize(("added", "probes"), [(1, True), (12, False)])
+def test_only_a_fresh_run_opens_along_the_axes(added, probes):
+    study = lamcts.Study([(0, 1)] * 3, seed=0)
+    for x in np.random.default_rng(0).uniform(0.3, 0.7, (added, 3)):
+        study.add(x, {"value": ((x - 0.3) ** 2).sum(), "constraints": [0.2 - x[0]]})
+    assert (np.sum(study.ask().x != study.best.x) == 1) == probes

@@ -73,3 +73,12 @@ def test_the_default_does_not_collapse_on_a_lucky_value():
     assert result.looks_noisy
     assert np.ptp([trial.x for trial in result.trials[-4:]], axis=0).max() < 1e-7
     assert bowl(result.trials[-1].x) < 0.01
+
+
+@pytest.mark.parametrize(("change", "noisy"), [(0.01, True), (1e-9, False)])
+def test_the_result_knows_what_the_one_repeat_has_shown(change, noisy):
+    study = lamcts.Study([(0, 1)] * 3)
+    for x in np.random.default_rng(0).random((20, 3)):
+        study.add(x, bowl(x))
+    study.add(x + 1e-9, bowl(x) + change)
+    assert study.result().looks_noisy == noisy
