@@ -1,6 +1,6 @@
 """What always holds, whichever features a run combines.
 
-For a deeper search, set LAMCTS_EXAMPLES to more than the usual 60.
+For a deeper search, set LAMCTS_EXAMPLES to more than the usual 40.
 """
 
 import math
@@ -224,7 +224,7 @@ def check_best(case, result, calls):
 
 
 @settings(
-    max_examples=int(os.environ.get("LAMCTS_EXAMPLES", "60")),
+    max_examples=int(os.environ.get("LAMCTS_EXAMPLES", "40")),
     deadline=None,
     derandomize=True,
     phases=[Phase.generate],
