@@ -14,7 +14,7 @@ import numpy as np
 import pooch
 from continuous_problems import SUITES
 
-from lamcts.comparison import RIVALS, Comparison, Run, Speedup
+from lamcts.comparison import RIVALS, Comparison, Run
 from lamcts.comparison.results import Key
 from lamcts.comparison.run import perform
 from lamcts.local.trust_region import TrustRegion
@@ -48,10 +48,6 @@ def one_run(key: Key, problem: Problem) -> Run:
     return checked(perform(problem, ABLATIONS.get(key.method, key.method), key.seed))
 
 
-def cell(gain: Speedup | None) -> str:
-    return f"{gain.value:.2f} [{gain.low:.2f}, {gain.high:.2f}] ({gain.pairs})" if gain else "-"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=SUITES)
@@ -80,7 +76,8 @@ def main() -> None:
     ours, *others = counts
     print(f"{'speed-up [90%] (pairs)':24}", *(f"{other:24}" for other in others))
     for title, names in [*((name, [name]) for name in problems), ("all", list(problems))]:
-        print(f"{title:24}", *(f"{cell(comparison.speedup(ours, o, names)):24}" for o in others))
+        gains = (comparison.speedup(ours, other, names) for other in others)
+        print(f"{title:24}", *(f"{gain or '-'!s:24}" for gain in gains))
     for method in counts:
         own = [
             r.own_seconds / len(r.values)

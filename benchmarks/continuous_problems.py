@@ -9,6 +9,8 @@ from scipy.stats import ortho_group
 from lamcts.problems import Problem, bbob, control, synthetic
 from lamcts.problems.functions import ackley, griewank, levy, rastrigin, rosenbrock
 
+FUNNELS = ("ackley", "rosenbrock", "levy")
+
 
 def within(problem: Problem, budget: int) -> Problem:
     return replace(problem, budget=budget)
@@ -53,6 +55,16 @@ SUITES: dict[str, Callable[[], list[Problem]]] = {
         *(within(synthetic(name, 100), 400) for name in ("ackley", "rosenbrock")),
         within(synthetic("levy", 100, active=10), 400),
         *(within(synthetic(name, 50, rotated=True), 400) for name in ("ackley", "rastrigin")),
+    ],
+    "hundred": lambda: [within(synthetic(name, 100, rotated=True), 3000) for name in FUNNELS],
+    "thousand": lambda: [within(synthetic(name, 1000, rotated=True), 5000) for name in FUNNELS],
+    "long": lambda: [
+        replace(bbob(number, 10), name=f"bbob{number:02}-long", budget=5000)
+        for number in range(1, 25)
+    ],
+    "middle": lambda: [
+        *(within(synthetic(name, 30, rotated=True), 400) for name in (*FUNNELS, "rastrigin")),
+        *(within(bbob(number, 20), 400) for number in (6, 10, 13, 17, 21)),
     ],
     "control": lambda: [within(control("swimmer"), 150), within(control("hopper"), 300)],
     # The boxes are not the customary ones, in which a step of a fifth spans whole ripples.

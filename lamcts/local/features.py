@@ -29,4 +29,5 @@ class FeatureSamples(Samples):
             if row == len(self):
                 self.open(features)
             self.points[row], self.inside[row] = features, source.inside[row]
-            self.close(row, source.losses[row])
+            if not np.isnan(source.losses[row]):
+                self.close(row, source.losses[row])

@@ -9,31 +9,7 @@ from lamcts.search import Strategy, Task
 _STEPS_PER_AXIS = 8
 _STRIDE = 0.15
 _SAME_PLACE = 3e-3
-
-
-class AdditivityTest(Strategy):
-    """Three evaluations: do the effects of moving two halves of the inputs add up?"""
-
-    def __init__(self, task: Task, base: int) -> None:
-        self._task, self._rows = task, [base]
-        centre = task.samples.points[base]
-        step = np.where(centre > 0.5, -1, 1) * task.rng.uniform(0.05, 0.15, task.dim)
-        half = task.rng.permutation(task.dim) < task.dim // 2
-        self._points = [centre + step, centre + step * half, centre + step * ~half]
-
-    def propose(self) -> Array:
-        self._rows.append(len(self._task.samples))
-        self.finished = len(self._points) == 1
-        return self._points.pop()
-
-    @property
-    def passed(self) -> bool | None:
-        """None while results are pending."""
-        base, *others = self._task.samples.losses[self._rows]
-        if np.isnan(others).any():
-            return None
-        first, second, both = np.subtract(others, base)
-        return bool(abs(both - first - second) < 0.03 * (abs(first) + abs(second)))
+_LONGEST_PROFILE = 300
 
 
 class LineSearches(Strategy):
@@ -74,7 +50,7 @@ class LineSearches(Strategy):
         """The profile's level at `place`. If it has none near there, it starts anew."""
         profile = self._profiles[axis]
         near = [level for known, level in profile.items() if abs(known - place) < _SAME_PLACE]
-        if not near or min(near) == np.inf:
+        if not near or min(near) == np.inf or len(profile) > _LONGEST_PROFILE:
             self._profiles[axis] = {place: 0.0}
             return 0.0
         return min(near)

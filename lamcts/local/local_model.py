@@ -3,8 +3,8 @@
 import numpy as np
 
 from lamcts.arrays import Array, Rows
+from lamcts.local.refits import Refits
 from lamcts.models import Posterior, Surrogate
-from lamcts.models.losses import fill_failures
 from lamcts.models.metric import Metric
 from lamcts.search import Samples
 
@@ -20,9 +20,7 @@ class LocalModel:
     """
 
     def __init__(self, surrogate: Surrogate, samples: Samples, tune_every: int) -> None:
-        self._surrogate, self._samples, self._tune_every = surrogate, samples, tune_every
-        self._posterior: Posterior | None = None
-        self._untuned = 0
+        self._refits, self._samples = Refits(surrogate, tune_every), samples
         self.rows = np.zeros(0, dtype=np.intp)
         self.metric = Metric(np.zeros(samples.points.shape[1]))
 
@@ -31,13 +29,9 @@ class LocalModel:
         samples, most = self._samples, min(max(150, 3 * len(centre)), 300)
         offsets = samples.points[rows] - centre
         nearest = np.argsort(self.metric.lengths(offsets))[: int(min(size, most))]
-        self._untuned += not np.array_equal(rows[nearest], self.rows)
-        tune = self._posterior is None or self._untuned >= self._tune_every
-        if tune:
-            self._untuned = 0
+        changed = not np.array_equal(rows[nearest], self.rows)
         self.rows = rows[nearest]
-        losses = fill_failures(samples.losses[self.rows])
-        posterior = self._surrogate.fit(offsets[nearest], losses, self._posterior, tune)
-        self._posterior, self.metric = posterior, Metric.of(posterior)
+        posterior = self._refits.fit(offsets[nearest], samples.losses[self.rows], changed)
+        self.metric = Metric.of(posterior)
         pending = samples.pending[-_MAX_PENDING:]
         return posterior.expecting(samples.points[pending] - centre) if len(pending) else posterior

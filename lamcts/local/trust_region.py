@@ -14,11 +14,13 @@ from lamcts.search import Strategy, Task
 
 _POINTS_PER_DIMENSION = 5
 _MAX_OPENING = 20
+_EXPLORING_STEPS = 2
+_MAX_REMEMBERED = 2500
 
 
 @dataclass(frozen=True)
 class TrustRegion:
-    """Steps to the surrogate's minimum and to its highest expected improvement, in turn."""
+    """Steps to the surrogate's minimum once, then twice to its highest expected improvement."""
 
     surrogate: Surrogate = GaussianProcess(trend=True, rotation=True, noisy=False)
 
@@ -43,7 +45,7 @@ class _Search(Strategy):
         self._radius = Radius(task.reach, task.dim)
         self._steps: dict[int, _Step] = {}
         self._started = bool(task.known)
-        self._exploit, self._missed = True, False
+        self._explored, self._missed = _EXPLORING_STEPS, False
         self._stalled = self._ties = 0
 
     def propose(self) -> Array:
@@ -59,13 +61,15 @@ class _Search(Strategy):
         length = None if step is None else float(metric.lengths(step))
         if step is None:
             step = Ellipsoid(centre, self._radius.value, metric).most_promising(posterior, task.rng)
-        self._exploit = length is None
+        self._explored = self._explored + 1 if length is None else 0
         self._steps[len(samples)] = _Step(length, np.sort(samples.losses[self._model.rows]))
         return centre + step
 
     def observe(self, row: int) -> None:
         samples = self._task.samples
         self._rows.append(row)
+        if len(self._rows) > _MAX_REMEMBERED:
+            self._rows = np.union1d(self._model.rows, self._rows[-_MAX_REMEMBERED // 2 :]).tolist()
         before = self._best
         self._best = samples.best([row] if before is None else [before, row])
         step = self._steps.pop(row, None)
@@ -76,7 +80,7 @@ class _Search(Strategy):
 
     def _step_to_minimum(self, centre: Array, posterior: Posterior) -> Array | None:
         """None if it is not that step's turn, if one is pending, or if it would teach nothing."""
-        if not self._exploit or any(step.length for step in self._steps.values()):
+        if self._explored < _EXPLORING_STEPS or any(step.length for step in self._steps.values()):
             return None
         metric, radius = self._model.metric, self._radius.value
         step = Ellipsoid(centre, radius, metric).lowest(posterior, self._task.rng)
@@ -92,8 +96,9 @@ class _Search(Strategy):
             self._radius.hit(length)
         elif gain != 0:
             blind = -gain > gaps[len(gaps) // 2]  # worse than most neighbours
+            weight = 3 if blind else 1 if length else 1 / _EXPLORING_STEPS
             # Steps that were asked for together share one verdict.
-            self._radius.miss((3 if blind else 1) / (1 + len(self._steps)) ** 0.5)
+            self._radius.miss(weight / (1 + len(self._steps)) ** 0.5)
         self._ties = self._ties + 1 if gain == 0 else 0
         unit = gaps[len(gaps) // 5]
         self._stalled = 0 if gain > 1e-3 * (unit if unit < np.inf else 0) else self._stalled + 1

@@ -7,19 +7,24 @@ import numpy as np
 from lamcts.arrays import Array, Mask, Rows
 from lamcts.search.ranking import ranked
 
+# Trials keep their exact `x`. With more inputs than this, the copy here is held at half the size.
+_MAX_DOUBLE = 2000
+
 
 class Samples:
     """One row for each trial, in the order of asking. The study writes and strategies read."""
 
     def __init__(self, dim: int, objectives: int = 1) -> None:
         self._count = 0
-        self._points = np.empty((64, dim))
+        self._points = np.empty((64, dim), np.float64 if dim <= _MAX_DOUBLE else np.float32)
         self._losses = np.empty(64)
         self._inside = np.empty(64, dtype=bool)
         self._objectives = np.empty((64, objectives))
         self._errors = np.empty((64, objectives))
         self._constraints = np.empty((64, 0))
         self._ranked = True
+        self._pending: dict[int, None] = {}
+        self._contenders: list[int] | None = []  # the rows that may be best, or None if any may
 
     def __len__(self) -> int:
         return self._count
@@ -69,7 +74,7 @@ class Samples:
 
     @property
     def pending(self) -> Rows:
-        return np.flatnonzero(np.isnan(self.losses))
+        return np.fromiter(self._pending, np.intp)
 
     @property
     def finished(self) -> Rows:
@@ -78,7 +83,12 @@ class Samples:
 
     def best(self, among: Rows | Sequence[int] | None = None) -> int | None:
         """The row with the lowest finite loss inside the space, if there is one."""
-        rows = np.arange(self._count) if among is None else np.asarray(among, dtype=np.intp)
+        if among is None:
+            every = self._contenders is None
+            best = self.best(np.arange(self._count) if every else sorted(self._contenders or ()))
+            self._contenders = [] if best is None else [best]
+            return best
+        rows = np.asarray(among, dtype=np.intp)
         rows = rows[np.isfinite(self.losses[rows]) & self.inside[rows]]
         return int(rows[np.argmin(self.losses[rows])]) if len(rows) else None
 
@@ -91,6 +101,7 @@ class Samples:
                     setattr(self, name, _doubled(column))
         self._points[row], self._losses[row], self._inside[row] = point, np.nan, inside
         self._objectives[row] = self._errors[row] = self._constraints[row] = np.nan
+        self._pending[row] = None
         self._count += 1
         return row
 
@@ -112,6 +123,11 @@ class Samples:
             )
         self._constraints[row, : len(constraints)] = constraints
         self._ranked = self._objectives.shape[1] == 1 and self._constraints.shape[1] == 0
+        if self._ranked and row in self._pending and self._contenders is not None:
+            self._contenders.append(row)
+        else:
+            self._contenders = None
+        self._pending.pop(row, None)
 
 
 def _doubled(column: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from lamcts.local.relay import Relay
 from lamcts.local.subproblem import MAX_SOLVED
 from lamcts.local.trust_region import TrustRegion
 from lamcts.local.watch import Watched
+from lamcts.portfolio.large import LargeSchedule, is_large
 from lamcts.portfolio.schedule import Schedule
 from lamcts.search import Method, Strategy, Task
 from lamcts.tree.lamoo import FrontSearch
@@ -52,12 +53,12 @@ class LaMCTS:
         tree = None if self.splitter is None else Tree(self.splitter, leaf_size, self.cp)
         if task.noisy or task.objectives > 1 or (task.constrained and self.versatile):
             return _start_special(tree, task)
+        continuous = partial(_schedule, self.local, tree)
         if not task.space.continuous:
-            return start_mixed(self.local, tree, task)
-        search = _schedule(self.local, tree, task)
-        if self.versatile:
-            return Watched(search, task.samples, partial(_start_noisy, tree, task))
-        return search
+            return start_mixed(self.local, tree, continuous, task)
+        if is_large(task) or not self.versatile:
+            return continuous(task)
+        return Watched(continuous(task), task.samples, partial(_start_noisy, tree, task))
 
 
 def _start_special(tree: Tree | None, task: Task) -> Strategy:
@@ -73,10 +74,15 @@ def _start_special(tree: Tree | None, task: Task) -> Strategy:
 
 
 def _start_noisy(tree: Tree | None, task: Task) -> Strategy:
+    if is_large(task) and not task.constrained:
+        return Confirmed(_schedule(TrustRegion(), tree, task), task)
     return Confirmed(NoisySearch(task, lambda local: _schedule(local, tree, task)), task)
 
 
 def _schedule(local: Method, tree: Tree | None, task: Task) -> Strategy:
+    own_parts = local != TrustRegion() or (tree and tree.splitter != RegressorSplitter())
+    if is_large(task) and not own_parts:
+        return LargeSchedule(partial(_schedule, local, tree), task)
     return TreeSchedule(local, tree, task) if tree else Schedule(local, task)
 
 

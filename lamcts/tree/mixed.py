@@ -1,19 +1,16 @@
 """The default search on spaces with discrete or conditional parameters."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from lamcts.arrays import Array
 from lamcts.local.trust_region import TrustRegion
 from lamcts.local.wary import WaryProcess
-from lamcts.portfolio.schedule import Schedule
+from lamcts.portfolio.section import Section
 from lamcts.search import Method, Strategy, Task
 from lamcts.tree.lazy import Tree
-from lamcts.tree.schedule import TreeSchedule
 from lamcts.tree.scout import Scout
-from lamcts.tree.section import Section
 
 _MOST_LEVELS = 30  # a number with more is as good as continuous
 _FEW = 0.25
@@ -22,8 +19,9 @@ _SCOUTING_PER_DIMENSION = 8
 _POLISHING, _SETTLED = 0.5, 0.1
 
 
-def start_mixed(local: Method, tree: Tree | None, task: Task) -> Strategy:
-    continuous = partial(TreeSchedule, local, tree) if tree else partial(Schedule, local)
+def start_mixed(
+    local: Method, tree: Tree | None, continuous: Callable[[Task], Strategy], task: Task
+) -> Strategy:
     if not isinstance(local, TrustRegion):  # the user's own search gets every variable
         return continuous(task)
     # Between discrete values the loss is seldom smooth, so our model must allow for noise.
