@@ -10,11 +10,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 import lamcts
-from lamcts.comparison import RIVALS
+from lamcts.comparison import RIVALS, speedup
 from lamcts.comparison.run import perform
 from lamcts.problems import Problem, synthetic
 
@@ -73,6 +74,16 @@ def batch_over_singles(dim: int) -> float:
     return (time.thread_time() - began) / advance(single, f, 256).sum()
 
 
+def after_over_before_switch(name: str, rotated: bool) -> float:
+    """In 100 dimensions, a budget over 2,000 leaves the Gaussian process out: its speed-up."""
+    task, curves = synthetic(name, 100, rotated=rotated), []
+    for budget in (2001, 2000):
+        study = lamcts.Study(task.space, budget=budget, seed=SEED)
+        advance(study, task.objective(SEED), 800)
+        curves.append(np.minimum.accumulate([trial.value for trial in study.trials]))
+    return speedup(curves[:1], curves[1:]).value
+
+
 def main() -> None:
     for name in ("ackley", "rosenbrock", "rastrigin"):
         hundred = measured(name, 100, 10_000)
@@ -86,6 +97,9 @@ def main() -> None:
     measured("levy", 6392, 40_000)
     for dim in (10, 20, 60, 1000):
         print(f"ask(256) over single trials in {dim} dimensions: {batch_over_singles(dim):.2f}")
+    for name, rotated in product(("ackley", "rosenbrock", "rastrigin", "ellipsoid"), (True, False)):
+        gain = after_over_before_switch(name, rotated)
+        print(f"the switch on {name}{', rotated' * rotated}: {gain:.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,13 +14,13 @@ from lamcts.search import Strategy, Task
 
 _POINTS_PER_DIMENSION = 5
 _MAX_OPENING = 20
-_EXPLORING_STEPS = 2
+_FEW_INPUTS = 14
 _MAX_REMEMBERED = 2500
 
 
 @dataclass(frozen=True)
 class TrustRegion:
-    """Steps to the surrogate's minimum once, then twice to its highest expected improvement."""
+    """Steps to the surrogate's minimum and to its highest expected improvement, in turn."""
 
     surrogate: Surrogate = GaussianProcess(trend=True, rotation=True, noisy=False)
 
@@ -45,7 +45,9 @@ class _Search(Strategy):
         self._radius = Radius(task.reach, task.dim)
         self._steps: dict[int, _Step] = {}
         self._started = bool(task.known)
-        self._explored, self._missed = _EXPLORING_STEPS, False
+        # With few inputs, a second exploring step for each one to the minimum pays in curvature.
+        self._explored = self._exploring_steps = 2 if task.dim <= _FEW_INPUTS else 1
+        self._missed = False
         self._stalled = self._ties = 0
 
     def propose(self) -> Array:
@@ -80,7 +82,8 @@ class _Search(Strategy):
 
     def _step_to_minimum(self, centre: Array, posterior: Posterior) -> Array | None:
         """None if it is not that step's turn, if one is pending, or if it would teach nothing."""
-        if self._explored < _EXPLORING_STEPS or any(step.length for step in self._steps.values()):
+        pending = any(step.length for step in self._steps.values())
+        if pending or self._explored < self._exploring_steps:
             return None
         metric, radius = self._model.metric, self._radius.value
         step = Ellipsoid(centre, radius, metric).lowest(posterior, self._task.rng)
@@ -96,7 +99,7 @@ class _Search(Strategy):
             self._radius.hit(length)
         elif gain != 0:
             blind = -gain > gaps[len(gaps) // 2]  # worse than most neighbours
-            weight = 3 if blind else 1 if length else 1 / _EXPLORING_STEPS
+            weight = 3 if blind else 1 if length else 1 / self._exploring_steps
             # Steps that were asked for together share one verdict.
             self._radius.miss(weight / (1 + len(self._steps)) ** 0.5)
         self._ties = self._ties + 1 if gain == 0 else 0

@@ -43,8 +43,6 @@ class LargeSchedule(Turns):
             yield from self._open()
         elif (best := samples.best()) is not None:
             self._reach = neighbourhood(task, samples.points[best])[1]
-        while task.noisy and samples.best() is not None:  # narrow moves would only chase luck
-            yield from self._widen()
         wait = dim / 2 if self._section else 0
         moves = [
             Move(self._search_few, 4, 0),
@@ -56,6 +54,8 @@ class LargeSchedule(Turns):
         while True:
             if samples.best() is None:
                 yield FarPoint(task, choices=1)
+            elif task.noisy:  # the narrow moves would only chase luck
+                yield from self._widen()
             else:
                 yield from self.next_turn(moves)
 

@@ -13,6 +13,10 @@ class LineMove:
         self._task, self._lines = task, LineSearches(task)
         self.additivity: Additivity | None = None
 
+    @property
+    def is_additive(self) -> bool:
+        return self.additivity is not None and self.additivity.answer
+
     def visit(self) -> Plan:
         task, best = self._task, self._task.samples.best()
         if best is None or not task.space.continuous:

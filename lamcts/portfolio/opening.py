@@ -14,7 +14,6 @@ Question = Generator[Strategy, None, bool]
 
 WIDE_REACH = 0.3
 
-_MANY_INPUTS = 15
 _SAMPLED_AXES = 5
 _ALIKE = 20
 
@@ -31,8 +30,7 @@ class Opening:
 
     def __init__(self, task: Task) -> None:
         self._task, self._start = task, task.samples.best() or 0
-        self.has_many_inputs = task.dim >= _MANY_INPUTS
-        self.probes = AxisProbes(task, _SAMPLED_AXES) if self.has_many_inputs else AxisProbes(task)
+        self.probes = AxisProbes(task, min(max(task.dim // 5, 3), _SAMPLED_AXES))
         self.additivity: Additivity | None = None
 
     def probe_all(self) -> Plan:

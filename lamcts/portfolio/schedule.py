@@ -19,6 +19,8 @@ Reaching = Generator[Strategy, None, float | None]
 """A plan that returns the reach of the next descent, or None if the samples are to set it."""
 
 _SCOUTS = 5
+# With fewer inputs, the answers are less sure and do not repay the evaluations that they take.
+_HUMPS_FROM, _SMOOTHING_FROM = 15, 25
 
 
 class Schedule(Turns):
@@ -30,7 +32,7 @@ class Schedule(Turns):
         self._local = local
         self._leader: Descent | None = None
         self._challenger: Descent | None = None
-        self._lines = LineMove(task)
+        self.lines = LineMove(task)
 
     def observe(self, row: int) -> None:
         owner = self.owners.get(row)
@@ -47,11 +49,12 @@ class Schedule(Turns):
         if best is not None and self.survey.is_settled(best):
             # A study that is rebuilt for every point must not always make the same move.
             self.survey.rugged = self.survey.is_rugged(best)
-            moves = [replace(m, debt=self.task.rng.exponential(1 / m.share)) for m in self.moves()]
+            for move in (moves := self.moves()):
+                move.debt = self.task.rng.exponential(1 / move.share)
         else:
             reach = yield from self._open()
             self._leader = self._descend_from_best(reach)
-            yield from until_finished(self._leader.resumed())
+            yield from until_finished(self._leader)
             moves = self.moves()
         while True:
             if (best := samples.best()) is None or self.survey.is_flat(best):
@@ -65,7 +68,7 @@ class Schedule(Turns):
         return [
             Move(self._polish, 0.6, 3 * dim) if rugged else Move(self._polish, 1, 2 * dim),
             Move(self._restart, 0.25, 10 * dim) if rugged else Move(self._restart, 1, dim),
-            Move(self._lines.visit, 1, dim if rugged else -1),
+            Move(self.lines.visit, 1, -1),
         ]
 
     def relief(self, best: int) -> float:
@@ -85,17 +88,18 @@ class Schedule(Turns):
         if not can_open(task):
             return None if len(task.samples.finished) > task.dim + 1 else task.reach
         opening = Opening(task)
-        if opening.has_many_inputs:
+        if task.dim >= _HUMPS_FROM:
             alike = yield from opening.axes_are_alike()
             if (yield from opening.is_on_hump()):
                 return (yield from self._smooth(WIDE_REACH))
-            if alike and (yield from opening.is_coupled()) and (yield from opening.has_ripples()):
+            dense = alike and task.dim >= _SMOOTHING_FROM and (yield from opening.is_coupled())
+            if dense and (yield from opening.has_ripples()):
                 return (yield from self._smooth(task.reach))
         if task.budget > 2 * task.dim:
             yield from opening.probe_all()
         survey.convex = not opening.probes.found_concavity
         survey.rugged = not survey.convex and (yield from opening.is_coupled())
-        self._lines.additivity = opening.additivity
+        self.lines.additivity = opening.additivity
         return (yield from self.look_across()) if survey.rugged else task.reach
 
     def _smooth(self, reach: float) -> Reaching:

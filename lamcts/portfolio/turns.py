@@ -65,7 +65,7 @@ class Turns(Strategy):
         move, best, began = min(moves, key=lambda move: move.debt), samples.best(), len(samples)
         yield from move.visit()
         if len(samples) == began:  # it has nothing to do now, so it waits for the next turn
-            move.debt = max(other.debt for other in moves) + 1
+            move.debt = min(other.debt for other in moves if other is not move) + 1
         else:
             price = _WINNER_PAYS if self.gained_on(best) else 1
             move.debt += price * (len(samples) - began) / move.share

@@ -49,9 +49,19 @@ class Zoom(Strategy):
 
     def widen(self) -> None:
         """Start again from higher up, with larger leaves and a slower descent."""
-        self.radius = min(_WIDEN * self.radius, 1.3 * _FIRST_REACH * math.sqrt(self._task.dim))
+        widest = 1.3 * _FIRST_REACH * math.sqrt(self._task.dim)
+        self.radius = min(max(_WIDEN * self.radius, math.sqrt(self.radius * widest)), widest)
         self._patience = min(1.5 * self._patience, 10)
         self._record = math.inf
+
+    @property
+    def reach(self) -> float:
+        return self.radius / math.sqrt(self._task.dim)
+
+    @property
+    def has_trend(self) -> bool:
+        """Without one, the good leaf stays scattered over the space, and the shell grows."""
+        return self.reach <= 1.25 * _FIRST_REACH
 
     @property
     def is_too_late(self) -> bool:
