@@ -150,7 +150,7 @@ def _state(thing: Any) -> Iterable[object]:
         return (thing.numpy(force=True),)
     if isinstance(thing, Options):
         return Options, thing.choices, thing.ordered
-    if type(thing).__name__ == "fortran":  # a routine of LAPACK, which cannot be pickled
+    if type(thing).__name__ in ("fortran", "_Function"):  # SciPy's, which cannot be pickled
         return (repr(thing),)
     reducer = copyreg.dispatch_table.get(type(thing))
     recipe = reducer(thing) if reducer else thing.__reduce_ex__(4)
