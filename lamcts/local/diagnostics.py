@@ -5,7 +5,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from lamcts.arrays import Array
+from lamcts.arrays import Array, Mask
 from lamcts.search import Strategy, Task
 
 _PLACES = np.array([0, 0.19, 0.37, 0.5, 0.6, 0.77, 1])  # uneven, or ripples could hide between them
@@ -62,6 +62,20 @@ class Hump(Diagnostic):
     @property
     def answer(self) -> bool:
         return bool(np.sum(self._losses[1:] < self._losses[0]) >= 2)
+
+
+class Relevance(Diagnostic):
+    """Do the `inputs` change the loss at `base` by more than a trifle of the run's gain?"""
+
+    def __init__(self, task: Task, base: int, inputs: Mask) -> None:
+        point = task.samples.points[base]
+        moved = point + 0.2 * _inward_signs(task, point) * inputs
+        super().__init__(task, [0, base], [moved])
+
+    @property
+    def answer(self) -> bool:
+        gain, change = np.abs(np.diff(self._losses))
+        return bool(change > 1e-3 * gain)
 
 
 class Ripples(Diagnostic):

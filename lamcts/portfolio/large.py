@@ -1,17 +1,17 @@
 """The search where a Gaussian process would cost too much and see too little."""
 
 from collections.abc import Callable
-from itertools import islice, repeat
+from itertools import islice
 
 import numpy as np
 
 from lamcts.local.far_point import FarPoint
 from lamcts.local.parabolas import Parabolas
 from lamcts.local.simplex import SimplexDescent
+from lamcts.portfolio.few import FewInputs
 from lamcts.portfolio.lines import LineMove
 from lamcts.portfolio.neighbourhood import neighbourhood
 from lamcts.portfolio.opening import WIDE_REACH, Opening, can_open
-from lamcts.portfolio.section import Section
 from lamcts.portfolio.turns import Move, Plan, Turns, until_finished
 from lamcts.search import Strategy, Task
 
@@ -35,7 +35,7 @@ class LargeSchedule(Turns):
         self._reach = task.reach  # of the next fine descent
         self._patience = 1.0
         self._parabolas: Parabolas | None = None
-        self._section: Section | None = None
+        self._few: FewInputs | None = None
 
     def plan(self) -> Plan:
         task, samples, dim = self.task, self.task.samples, self.task.dim
@@ -43,9 +43,9 @@ class LargeSchedule(Turns):
             yield from self._open()
         elif (best := samples.best()) is not None:
             self._reach = neighbourhood(task, samples.points[best])[1]
-        wait = dim / 2 if self._section else 0
+        wait = dim / 2 if self._few else 0
         moves = [
-            Move(self._search_few, 4, 0),
+            *([Move(self._few.visit, 4, 0)] if self._few else []),
             Move(self._sweep, 1, wait),
             Move(self._polish, 1, wait),
             Move(LineMove(task).visit, 1, wait),
@@ -70,17 +70,12 @@ class LargeSchedule(Turns):
         alike, probes = (yield from opening.axes_are_alike()), opening.probes
         if probes.idle.any():
             yield from opening.probe_all()
-            active, best = ~probes.idle, task.samples.best()
-            if 0 < active.sum() <= _FEW_INPUTS and best is not None:
-                self._section = Section(self._usual, task, task.samples.points[best], active)
+            if 0 < np.sum(~probes.idle) <= _FEW_INPUTS:
+                self._few = FewInputs(self._usual, task, probes.idle)
         elif (yield from opening.is_on_hump()):
             yield from self._descend(WIDE_REACH)
         elif alike or probes.found_concavity:
             yield from self._descend(task.reach)
-
-    def _search_few(self) -> Plan:
-        if self._section:
-            yield from repeat(self._section, 10 * _FEW_INPUTS)
 
     def _sweep(self) -> Plan:
         self._parabolas = self._parabolas or Parabolas(self.task, min(4 * self._reach, 0.2))

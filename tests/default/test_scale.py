@@ -37,6 +37,16 @@ def test_a_minimum_in_a_corner_is_reached():
     assert lamcts.optimize(lambda x: slopes @ x, [(0, 1)] * 120, budget=900, seed=0).fun < 0.5
 
 
+def test_inputs_that_are_idle_only_at_the_start_are_not_given_up():
+    optimum = np.random.default_rng(0).uniform(0.2, 0.8, 120)
+
+    def f(x):
+        gate = ((x[:2] - 0.1) ** 2).sum()
+        return 1000 * gate + (((x - optimum)[2:] ** 2).sum() if gate < 0.001 else 10)
+
+    assert lamcts.optimize(f, [(0, 1)] * 120, budget=500, seed=0).fun < 1
+
+
 def test_large_batches_told_in_any_order_still_descend():
     problem, rng = synthetic("sphere", 200), np.random.default_rng(0)
     f, study = problem.objective(0), lamcts.Study(problem.space, seed=0)
