@@ -99,7 +99,7 @@ class _Search(Strategy):
             self._radius.hit(length)
         elif gain != 0:
             blind = -gain > gaps[len(gaps) // 2]  # worse than most neighbours
-            weight = 3 if blind else 1 if length else 1 / self._exploring_steps
+            weight = 3 if blind else 1 if length or self._steps else 1 / self._exploring_steps
             # Steps that were asked for together share one verdict.
             self._radius.miss(weight / (1 + len(self._steps)) ** 0.5)
         self._ties = self._ties + 1 if gain == 0 else 0

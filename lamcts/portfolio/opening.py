@@ -60,7 +60,7 @@ class Opening:
         if self._task.samples.best() in (self._start, None) or self._task.dim == 1:
             return False
         self.additivity = self.additivity or Additivity(self._task, self._start)
-        return not (yield from self._ask(self.additivity))
+        return not ((yield from self._ask(self.additivity)) or self.additivity.is_pending)
 
     def _ask(self, diagnostic: Diagnostic) -> Question:
         """Other workers go on probing until its results are in."""
