@@ -15,6 +15,7 @@ from lamcts.report.history import History
 FEWEST_TRIALS = 15
 DOUBT = 0.01
 _LEAST_SHARE = 0.01
+_RESOLUTION, _MOST_CONVERGED = 1e-4, 10
 _FOLDS = 5
 _SHUFFLES = 3
 _NEGLIGIBLE = 0.006  # an error in rank, which is in (0, 1)
@@ -83,7 +84,11 @@ def model_of(history: History) -> Model:
 
 
 def _learn(history: History, rows: Rows) -> Model:
-    features, losses = history.space.features(history.points[rows]), history.losses[rows]
+    # Converged trials come late, and so would seem to be the work of any idle input that drifts.
+    floor = near_best(history.losses[rows], _RESOLUTION)
+    rows = np.delete(rows, np.flatnonzero(history.losses[rows] < floor)[_MOST_CONVERGED:])
+    features = history.space.features(history.points[rows])
+    losses = np.maximum(history.losses[rows], floor)
     dealt = np.random.default_rng(0).permutation(len(rows)) % _FOLDS
     masks = [dealt == fold for fold in range(_FOLDS)]
     folds = [(mask, likeliest_columns(features[~mask], losses[~mask])) for mask in masks]
@@ -93,6 +98,12 @@ def _learn(history: History, rows: Rows) -> Model:
         return Model(rows, obstacle=_NO_PATTERN)
     fit = Fit(features, losses, likeliest_columns(features, losses), check.warp)
     return Model(rows, check.skill(), fit, check.effects(history.space.feature_coordinates))
+
+
+def near_best(losses: Array, share: float) -> float:
+    """The loss that lacks this share of the best one's gain over a typical early trial."""
+    best, early = losses.min(), np.quantile(losses[:FEWEST_TRIALS], 0.5, method="lower")
+    return float(best + share * (early - best))
 
 
 def leading(history: History, most: int) -> list[int]:

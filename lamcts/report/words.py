@@ -10,7 +10,7 @@ from lamcts.arrays import Array, Mask
 from lamcts.models.losses import ranks
 from lamcts.plurals import counted
 from lamcts.report.history import History, history_of
-from lamcts.report.model import DOUBT, FEWEST_TRIALS, Effect, Model, model_of
+from lamcts.report.model import DOUBT, Effect, Model, model_of, near_best
 from lamcts.report.ranges import Range, failing_range, good_range
 from lamcts.report.summary import NOISE_ADVICE, fun_text, listed
 
@@ -119,9 +119,7 @@ def _good(losses: Array) -> Mask:
 
     Without the latter, a converged run would call only its last digits good.
     """
-    best, places = losses.min(), ranks(losses)
-    early = np.quantile(losses[:FEWEST_TRIALS], 0.5, method="lower")
-    return (places <= 0.2) | (losses <= best + 0.05 * (early - best))
+    return (ranks(losses) <= 0.2) | (losses <= near_best(losses, 0.05))
 
 
 def _effect(history: History, effect: Effect, found: Range | None, good: Mask) -> str:

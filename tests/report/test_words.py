@@ -118,3 +118,13 @@ def test_words_need_neither_matplotlib_nor_pandas():
         "assert not {'matplotlib', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_last_digits_of_a_converged_run_are_not_put_down_to_idle_inputs():
+    for seed in range(3):
+        result = lamcts.optimize(
+            lambda x: ((x[:3] - 1.3) ** 2) @ [1, 2, 3], [(-5, 5)] * 8, budget=100, seed=seed
+        )
+        named = set(re.findall(r"^- x\[(\d)\]", result.explain(), re.MULTILINE))
+        assert named
+        assert named <= {"0", "1", "2"}
