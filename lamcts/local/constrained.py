@@ -25,7 +25,7 @@ def constrained_legs(task: Task, explore: Callable[[Method], Strategy]) -> Itera
     The usual schedule would take the edge of a constraint for a ripple, and pause a good descent.
     """
     samples, local = task.samples, ConstrainedRegion()
-    fresh = samples.best() is not None and len(samples.finished) <= task.dim + 1
+    fresh = samples.best() is not None and not task.is_informed
     # Known constraints would move the probes off their axes.
     if fresh and task.feasible is None and task.budget > 6 * task.dim:
         yield AxisProbes(task)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lamcts.arrays import Array, Rows
+from lamcts.local.probes import within_walls
 from lamcts.search import Strategy, Task
 
 _AXES_PER_ROUND = 8
@@ -44,9 +45,7 @@ class Parabolas(Strategy):
 
     def _places(self, base: int, axes: Rows) -> Array:
         centre = self._task.samples.points[base, axes]
-        steps = np.outer([-1, 1], self._steps[axes])
-        steps[np.abs(centre + steps - 0.5) > 0.5] *= -2  # at a wall, both go inwards
-        return centre + steps
+        return centre + within_walls(centre, np.outer([-1, 1], self._steps[axes]))
 
     def _combined(self) -> Array:
         """The best point, with the moves of every round whose results are in."""

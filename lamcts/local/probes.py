@@ -20,6 +20,11 @@ class _Probe:
     rows: list[int]
 
 
+def within_walls(centre: Array, steps: Array) -> Array:
+    """A step from `centre` that would leave the cube goes twice as far inwards."""
+    return np.where(np.abs(centre + steps - 0.5) > 0.5, -2 * steps, steps)
+
+
 class AxisProbes(Strategy):
     """Probes one side of each axis, then the other unless the first was a gain.
 
@@ -48,8 +53,7 @@ class AxisProbes(Strategy):
         base = samples.best() or 0
         first, self._other_side = samples.points[[base, base]]
         for axis in axes:
-            steps = task.rng.permutation([_STEP, -_STEP])
-            steps[np.abs(first[axis] + steps - 0.5) > 0.5] *= -2  # at a wall, both go inwards
+            steps = within_walls(first[axis], task.rng.permutation([_STEP, -_STEP]))
             first[axis] += steps[0]
             self._other_side[axis] += steps[1]
         self._probes.append(_Probe(axes, base, [len(samples)]))

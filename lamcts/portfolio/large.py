@@ -70,8 +70,9 @@ class LargeSchedule(Turns):
         alike, probes = (yield from opening.axes_are_alike()), opening.probes
         if probes.idle.any():
             yield from opening.probe_all()
-            if 0 < np.sum(~probes.idle) <= _FEW_INPUTS:
-                self._few = FewInputs(self._usual, task, probes.idle)
+            idle = probes.idle
+            if 0 < np.sum(~idle) <= _FEW_INPUTS:
+                self._few = FewInputs(self._usual, task, idle)
         elif (yield from opening.is_on_hump()):
             yield from self._descend(WIDE_REACH)
         elif alike or probes.found_concavity:

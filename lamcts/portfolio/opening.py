@@ -21,8 +21,7 @@ _ALIKE = 20
 def can_open(task: Task) -> bool:
     """Not after a failed start, nor when earlier results say more than probes would."""
     samples = task.samples
-    inherited = len(samples.finished) > task.dim + 1
-    return len(samples) > 0 and not inherited and not np.isinf(samples.losses).any()
+    return len(samples) > 0 and not task.is_informed and not np.isinf(samples.losses).any()
 
 
 class Opening:

@@ -86,7 +86,7 @@ class Schedule(Turns):
     def _open(self) -> Reaching:
         task, survey = self.task, self.survey
         if not can_open(task):
-            return None if len(task.samples.finished) > task.dim + 1 else task.reach
+            return None if task.is_informed else task.reach
         opening = Opening(task)
         if task.dim >= _HUMPS_FROM:
             alike = yield from opening.axes_are_alike()

@@ -50,6 +50,11 @@ class Task:
         return self.samples.objectives.shape[1]
 
     @property
+    def is_informed(self) -> bool:
+        """Whether the results so far say more than an opening would."""
+        return len(self.samples.finished) > self.dim + 1
+
+    @property
     def constrained(self) -> bool:
         """The study starts the method again when the first constraints are measured."""
         return self.feasible is not None or self.samples.constraints.shape[1] > 0
